@@ -27,6 +27,12 @@ def require_share(name: str, value: object, example: float) -> float:
     return float(value)
 
 
+def require_choice(name: str, value: object, options: Iterable[str]) -> None:
+    """Refuse an option that does not exist."""
+    if not isinstance(value, str) or value not in options:
+        raise DataError(f"{name} cannot be {value!r}. The choices are {listing(options)}.")
+
+
 def announce(notes: Iterable[str]) -> tuple[str, ...]:
     """Raise a DataWarning for each note, and return them for the result to keep."""
     notes = tuple(notes)

@@ -1,11 +1,10 @@
 """How figures refuse what they cannot show."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from ccalearn.methods.errors import DataError, listing
+from ccalearn.methods.errors import DataError
 
 
 def require_result(result: object, kind: Any, maker: str) -> None:
@@ -18,9 +17,3 @@ def require_pair(pair: object, pairs: int) -> None:
     """Refuse a pair that the result does not have."""
     if isinstance(pair, bool) or not isinstance(pair, int | np.integer) or not 1 <= pair <= pairs:
         raise DataError(f"There is no pair {pair!r}: pair must be from 1 to {pairs}.")
-
-
-def require_choice(name: str, value: object, options: Iterable[str]) -> None:
-    """Refuse an option that does not exist."""
-    if not isinstance(value, str) or value not in options:
-        raise DataError(f"{name} cannot be {value!r}. The choices are {listing(options)}.")

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from ccalearn.inference.null import null_roots
 from ccalearn.inference.permutation import STATISTICS, PermutationResult
-from ccalearn.methods.errors import DataError
+from ccalearn.methods.errors import DataError, require_choice
 from ccalearn.methods.results import Array, Result, format_pvalue
 from ccalearn.plot import style
-from ccalearn.plot.arguments import require_choice, require_pair, require_result
+from ccalearn.plot.arguments import require_pair, require_result
 
 Tail = Literal["upper", "lower"]
 

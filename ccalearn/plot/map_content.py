@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ccalearn.methods.ca import CAResult
-from ccalearn.methods.errors import DataError, require_count
+from ccalearn.methods.errors import DataError, require_choice, require_count
 from ccalearn.methods.mca import MCAResult
 from ccalearn.methods.points import ActivePoints, require_axes
 from ccalearn.plot import style
-from ccalearn.plot.arguments import require_choice, require_result
+from ccalearn.plot.arguments import require_result
 
 Fit: TypeAlias = CAResult | MCAResult
 

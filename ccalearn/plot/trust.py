@@ -9,9 +9,9 @@ from matplotlib.ticker import MaxNLocator
 
 from ccalearn.inference.bootstrap import BootstrapResult
 from ccalearn.inference.validation import CrossValidation, SplitHalf
-from ccalearn.methods.errors import DataError
+from ccalearn.methods.errors import DataError, require_choice
 from ccalearn.plot import style
-from ccalearn.plot.arguments import require_choice, require_pair, require_result
+from ccalearn.plot.arguments import require_pair, require_result
 from ccalearn.plot.labels import place_labels
 from ccalearn.plot.pairs import MOST_VARIABLES
 
