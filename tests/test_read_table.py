@@ -13,7 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import ccalearn as cl
-from ccalearn.datasets import cells
+from ccalearn.datasets import sheets
 
 CLEAN = "name,age,Na,country\nZoë,34,140.5,NA\nJosé,41,,España\nAnn Lee,29,-1250.25,NA\n"
 TABLE = pd.DataFrame(
@@ -35,10 +35,10 @@ def read(tmp_path):
     return read
 
 
-def workbook(hidden=(), **sheets):
+def workbook(hidden=(), **pages):
     book = openpyxl.Workbook()
     book.remove(book.active)
-    for name, rows in sheets.items():
+    for name, rows in pages.items():
         sheet = book.create_sheet(name)
         sheet.sheet_state = "hidden" if name in hidden else "visible"
         for row in rows:
@@ -173,6 +173,7 @@ def test_a_refusal_names_the_argument_that_settles_it(read, case):
         ("n,a\nu,ND\nv,ND\nw,ND\nx,1.5\ny,2.5\n", "row 2 has 'ND'"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", "looks like data"),
         ("n,,b\nx,1,2\ny,3,5\n", "looks like data"),
+        ("x,1.5,f\ny,NA,m\nz,2.5,u\n", "looks like data"),
         ("n,,b\nx,ill,2\ny,3,5\n", "looks like data"),
         ("sex,,tea\nf,old,green\nm,young,black\n", "looks like data"),
         ("f,green\nm,black\nf,black\nm,green\n", "looks like data"),
@@ -220,6 +221,58 @@ def test_a_title_with_a_comma_above_two_columns_of_words(read):
     with pytest.raises(cl.DataError, match="looks like data"):
         read("sex, tea\n" + body)
     assert list(read("sex, tea\n" + body, header=1)) == ["sex", "tea"]
+
+
+def test_a_title_as_wide_as_a_table_of_years_is_not_taken_for_its_names(read):
+    content = "Births, by land, in May\nland,2020,2021\nx,5,6\ny,7,9\n"
+    with pytest.raises(cl.DataError, match=r"could be a title.*header=2"):
+        read(content)
+    assert list(read(content, header=2)) == ["2020", "2021"]
+    assert list(read("name, born, left\nx,1990,2021\ny,1985,2020\n")) == ["born", "left"]
+
+
+def long_file(last, sep=",", a="12"):
+    """More plain rows than are used to judge a file, and then one that differs."""
+    return "\n".join(sep.join(row) for row in [["n", "a", "w"], *[["x", a, "u"]] * 500, last])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (long_file(["y", "ill", "v"]), "row 502 has 'ill'"),
+        (long_file(["y", "1.234", "v"], ";"), "row 502, '1.234'"),
+        (long_file(["y", "1.000", "v"], "\t"), "row 502, '1.000'"),
+        (long_file(["y", "2.5", "v"], ";", a="1,5"), "row 502 has '2.5'"),
+        (long_file(["y", "3"]), "Row 502 has 2 cells"),
+        (long_file(["y", "3", "v", "4"]), "Row 502 has 4 cells"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_fault_far_down_a_file_is_found(read, content, message):
+    with pytest.raises(cl.DataError, match=message):
+        read(content)
+
+
+@pytest.mark.filterwarnings("ignore:Kept as text")
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (long_file(["y", "007", "v"]), ["007", "v"]),
+        (long_file(["y", "12345678901234567", "v"]), ["12345678901234567", "v"]),
+        (long_file(["y", "3", "NA"]), [3, "NA"]),
+        (long_file(["y", "2,5", "v"], ";"), [2.5, "v"]),
+        (long_file(["y", "1.234", "v"], ";", a="1,5"), [1234, "v"]),
+        (long_file(["y", '"1,234"', '"two\nlines, here"'], a="1.5"), [1234, "two\nlines, here"]),
+    ],
+    ids=lambda value: str(value[-20:]),
+)
+def test_a_cell_far_down_a_file_reads_as_it_would_at_the_top(read, content, expected):
+    assert read(content)[["a", "w"]].iloc[-1].tolist() == expected
+
+
+def test_a_missing_code_is_matched_however_it_is_written(read):
+    for content in ("n;a\nx;-99,50\ny;1,5\nz;2,5\n", "n,a\nx,-99.500\ny,1.5\nz,2.5\n"):
+        np.testing.assert_equal(read(content, missing=-99.5)["a"].tolist(), [np.nan, 1.5, 2.5])
 
 
 def test_numbers_as_column_names(read):
@@ -361,8 +414,8 @@ def test_size_limits(read, tmp_path, monkeypatch):
         cl.read_table(path)
     with pytest.raises(cl.DataError, match="A1 to ZZ40000"):
         read(workbook(a=[*COUNTS, *[[]] * 39_995, {"ZZ": "x"}]))
-    monkeypatch.setattr(cells, "MAX_BYTES", 50_000)
-    monkeypatch.setattr(cells, "MAX_CELLS", 1000)
+    monkeypatch.setattr(sheets, "MAX_BYTES", 50_000)
+    monkeypatch.setattr(sheets, "MAX_CELLS", 1000)
     with zipfile.ZipFile(packed := io.BytesIO(workbook(a=COUNTS)), "a", zipfile.ZIP_DEFLATED) as z:
         z.writestr("xl/media/image1.bmp", bytes(50_000))
     with pytest.raises(cl.DataError, match="unpacked"):

@@ -1,21 +1,23 @@
 """From a column of cells to numbers or to text, without guessing."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from ccalearn.datasets.sheets import Cell, Column
 from ccalearn.methods.errors import DataError, counted
-
-# A workbook's numbers arrive as floats. Everything else is text.
-Cell = str | float
+from ccalearn.methods.results import Array
 
 # These mean "missing" only among numbers. A dash is not one of them, as it often means zero.
-MISSING = {"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!"}
+MISSING = {
+    spelling
+    for word in ("", ".", "na", "n/a", "#n/a", "<na>", "NaN", "null", "#null!")
+    for spelling in (word, word.lower(), word.upper(), word.capitalize())
+}
 NUMBER = {
     mark: re.compile(
         rf"(?ai)[-+−]?(inf(inity)?|(?=[{mark}]?\d)"
@@ -28,40 +30,52 @@ TO_PYTHON = {
 }
 # 12%, $5, (1.5) and 1.5- are meant as numbers, though we do not read them.
 DRESSING = "-()%$€£¥ \xa0"
+# A line that could be a number, a dressed one, or true or false.
+NOT_JUST_A_WORD = re.compile(rf"\n([{DRESSING}+−]*+([\d.,]|(?i:inf))|(?i:true|false))")
 
 
 def is_number(cell: Cell) -> bool:
     """Whether a cell is a number, with either decimal mark."""
-    return not isinstance(cell, str) or any(form.fullmatch(cell) for form in NUMBER.values())
+    return not isinstance(cell, str) or bool(
+        NUMBER["."].fullmatch(cell) or NUMBER[","].fullmatch(cell)
+    )
 
 
 def as_text(cell: Cell) -> str:
-    """A cell as a label, with accents stored the way a keyboard types them."""
-    return unicodedata.normalize("NFC", cell) if isinstance(cell, str) else f"{cell:.15g}"
+    """A cell as a label."""
+    return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
 def are_codes(cells: Sequence[Cell]) -> bool:
     """Whether a column is all digits, some of which a number would lose, as in 007."""
-    if not all(t.isdigit() or t.lower() in MISSING for t in map(as_text, cells)):
+    if not all(text.isdigit() or text in MISSING for text in map(as_text, cells)):
         return False
-    return any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in cells if isinstance(cell, str))
+    return any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in set(cells) if isinstance(cell, str))
 
 
-def decimal_mark(columns: list[Sequence[Cell]], rows: Sequence[int], sep: str | None) -> str:
+def _marks(cells: Iterable[tuple[int, Cell]]) -> Iterator[tuple[list[str], int, str]]:
+    """Each number that has a point or a comma: the decimal marks it fits, its row, and itself."""
+    for row, cell in cells:
+        if isinstance(cell, str) and ("." in cell or "," in cell) and is_number(cell):
+            yield [mark for mark, form in NUMBER.items() if form.fullmatch(cell)], row, cell
+
+
+def evident_mark(cells: Iterable[Cell]) -> str | None:
+    """The decimal mark, if the first cells of a file leave no doubt about it."""
+    telling = (marks[0] for marks, _, _ in _marks(enumerate(cells)) if len(marks) == 1)
+    votes = list(islice(telling, 50))
+    return votes[0] if len(votes) > 1 and len(set(votes)) == 1 else None
+
+
+def decimal_mark(columns: list[Column], rows: Sequence[int], sep: str | None) -> str:
     """The file's decimal mark, judged from the cells that make sense with only one of the two."""
     votes: Counter[str] = Counter()
     doubtful: dict[str, tuple[int, str]] = {}
-    marked = (
-        (row, cell)
-        for cells in columns
-        for row, cell in zip(rows, cells, strict=True)
-        if isinstance(cell, str) and ("." in cell or "," in cell)
-    )
-    for row, cell in marked:
-        marks = [mark for mark, form in NUMBER.items() if form.fullmatch(cell)]
+    unread = (cells for cells in columns if not isinstance(cells, np.ndarray))
+    for marks, row, cell in _marks(pair for c in unread for pair in zip(rows, c, strict=True)):
         if len(marks) == 2:
             doubtful.setdefault("." if "." in cell else ",", (row, cell))
-        elif marks:
+        else:
             votes[marks[0]] += 1
             if votes[marks[0]] == 50:
                 break
@@ -76,36 +90,32 @@ def decimal_mark(columns: list[Sequence[Cell]], rows: Sequence[int], sep: str | 
     return mark
 
 
+def value_of(cell: Cell, decimal: str) -> float | None:
+    """A cell as a number, NaN if it is missing, or None if it is a word."""
+    if not isinstance(cell, str):
+        return cell
+    if cell in MISSING:
+        return np.nan
+    return float(cell.translate(TO_PYTHON[decimal])) if NUMBER[decimal].fullmatch(cell) else None
+
+
 def parse(
     name: str, cells: Sequence[Cell], rows: Sequence[int], decimal: str, given: dict[str, list[Any]]
-) -> np.ndarray | None:
-    """A column as numbers, or None if it is text. A column of both is refused.
+) -> Array | None:
+    """A column as numbers or Booleans, or None if it is text. A column of both is refused.
 
     The advice repeats the arguments `given` so far, so that following it undoes no earlier remedy.
     """
-    written = "\n".join([cell for cell in cells if isinstance(cell, str)])
-    # The usual case, plain digits throughout, needs no look at each cell.
-    if not re.search(rf"[^-+0-9eENA\n{decimal}]", written):
-        with suppress(ValueError):
-            plain = cells if decimal == "." else [str(cell).replace(",", ".") for cell in cells]
-            return _narrow([np.nan if cell in ("", "NA") else float(cell) for cell in plain])
-    values: dict[Cell, float] = {}
-    words = set()
-    for cell in set(cells):
-        if not isinstance(cell, str):
-            values[cell] = cell
-        elif cell.lower() in MISSING:
-            values[cell] = np.nan
-        elif NUMBER[decimal].fullmatch(cell):
-            values[cell] = float(cell.translate(TO_PYTHON[decimal]))
-        else:
-            words.add(cell)
+    # A column of names or labels, often long, needs no look at each cell.
+    if not (MISSING.issuperset(cells) or NOT_JUST_A_WORD.search("\n".join(map(str, ["", *cells])))):
+        return None
+    values = {cell: value_of(cell, decimal) for cell in set(cells)}
+    words = {as_text(cell) for cell, value in values.items() if value is None}
     if not words:
-        return _narrow([values[cell] for cell in cells])
-    present = [cell for cell in cells if not isinstance(cell, str) or cell.lower() not in MISSING]
+        return np.array([values[cell] for cell in cells])
+    present = [cell for cell in cells if cell not in MISSING]
     if {as_text(cell).lower() for cell in set(present)} <= {"true", "false"}:
-        truth = [values.get(cell, as_text(cell).lower() == "true") for cell in cells]
-        return np.array(truth)
+        return np.array([np.nan if c in MISSING else as_text(c).lower() == "true" for c in cells])
     prose = {word for word in words if not is_number(word.strip(DRESSING))}
     numerals = [cell for cell in present if cell not in prose]
     if 2 * len(numerals) < len(present) and len(set(numerals)) <= len(prose):
@@ -131,8 +141,7 @@ def parse(
     )
 
 
-def _narrow(numbers: list[float]) -> np.ndarray:
+def narrow(values: Array) -> Array:
     """Integers where possible, so that 12 and 12.0 give the same table."""
-    values = np.array(numbers)
-    whole = (values == values.round()).all() and abs(values).max() < 2**53
-    return values.astype(np.int64) if whole else values
+    whole = values.dtype.kind == "f" and values[0].is_integer() and (values == values.round()).all()
+    return values.astype(np.int64) if whole and abs(values).max() < 2**53 else values

@@ -15,8 +15,8 @@ from nbgrader.api import Gradebook
 from ccalearn.course.classroom.folder import Assignment, digest, grade_id, write
 from ccalearn.course.classroom.marking import Record, columns
 from ccalearn.course.notebook import CourseError, has_tag
-from ccalearn.datasets.cells import read_rows
 from ccalearn.datasets.columns import as_text
+from ccalearn.datasets.files import open_sheet
 from ccalearn.methods.errors import DataError
 
 ISSUED, LAST_SEEN = ".rows.json", ".last-seen.csv"  # in received/NAME/
@@ -148,8 +148,8 @@ def take_up_edits(assignment: Assignment, gradebook: Gradebook) -> list[str]:
 
 def _read(path: Path) -> list[dict[str, str]]:
     with suppress(DataError, ValueError):
-        table, _ = read_rows(path, None, None, None, False)
-        head, *body = (list(map(as_text, row)) for row in table.values())
+        sheet = open_sheet(path)
+        head, *body = (list(map(as_text, sheet.cells(row))) for row in sheet.lengths)
         if "row_key" in head:
             return [dict(zip(head, row, strict=False)) for row in body]
     raise CourseError(
