@@ -97,11 +97,10 @@ def test_labels_stay_apart_however_the_figure_is_shown():
 def test_place_labels_on_any_scatter():
     ax = FigureCanvasAgg(Figure()).figure.subplots()
     ax.set(xlim=(0, 2000), ylim=(0, 2))
-    for _ in range(2):
-        place_labels(ax, [1000] * 6, [1] * 6, [r"from $5 to $\oops"] * 6)
+    place_labels(ax, [(1000, 1)] * 12, [r"from $5 to $\oops"] * 12)
     assert_apart(ax)
-    lost = place_labels(ax, [np.nan, 5000], [1, 1], ["missing", "outside"])
-    place_labels(ax, [], [], [])
+    lost = place_labels(ax, [(np.nan, 1), (5000, 1)], ["missing", "outside"])
+    place_labels(ax, [], [])
     ax.figure.canvas.draw()
     assert not any(text.get_visible() for text in lost.texts)
 
@@ -154,6 +153,18 @@ def test_a_long_table_labels_its_main_contributors():
     assert_apart(ax)
 
 
+def test_long_names_get_fewer_labels_unless_more_are_asked_for():
+    fit = quiet(HOUSE.table.rename(lambda name: f"{name}, as usually done in the home"))
+    ax = cl.plot.ca_map(fit, show="rows")
+    assert 8 < len(labels_of(ax)) < 13 and "Of 13 rows" in caption_of(ax)
+    assert len(labels_of(cl.plot.ca_map(fit, show="rows", max_labels=13))) == 13
+
+
+def test_a_legend_shows_names_that_start_with_an_underscore():
+    legend = cl.plot.profiles(quiet(HOUSE.table.add_prefix("_"))).get_legend()
+    assert [text.get_text() for text in legend.get_texts()] == [f"_{c}" for c in HOUSE.table]
+
+
 def test_ellipses_hold_their_share_of_fresh_resamples():
     fit = FITS["brands"]
     ax = cl.plot.ca_map(fit, "row-principal", ellipses=True, level=0.9)
@@ -202,7 +213,7 @@ def test_every_figure_takes_one_axis_and_awkward_labels(name):
     )
     ax = getattr(cl.plot, name)(quiet(table.rename_axis(index=r"$\bad$", columns=r"$\worse$")))
     ax.figure.canvas.draw()
-    assert ax.get_title("left")
+    assert ax.get_title()
     if name in DIAGNOSTICS[:3]:
         assert getattr(cl.plot, name)(FITS["tea"]).patches
     with pytest.raises(cl.DataError, match="needs the result of ca"):

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from controls import extremes
 from scipy import stats
 from test_widgets import numbers
 
@@ -67,7 +68,7 @@ def test_projections_and_diamonds_agree_with_the_rebuilt_table(scaling):
     diamonds = drawn(widget, 1, scaling=scaling, row="Official")[-1]
     np.testing.assert_allclose(diamonds[:, 0], rebuilt)
 
-    feet = drawn(widget, 0, scaling=scaling, row="Official")[-1]
+    feet = drawn(widget, 0, scaling=scaling, row="Official")[-2]  # the arrows come last
     onto = {
         "row-principal": fit.columns.standard,
         "contribution": fit.columns.standard,
@@ -75,6 +76,15 @@ def test_projections_and_diamonds_agree_with_the_rebuilt_table(scaling):
     }[scaling][[1, 2]].to_numpy()
     np.testing.assert_allclose((feet * onto).sum(axis=1), rebuilt - 1)
     np.testing.assert_allclose(feet[:, 0] * onto[:, 1], feet[:, 1] * onto[:, 0])
+
+
+def test_ca_map_has_room_for_every_point_and_projection():
+    widget = cl.explore.ca_map()
+    plane = widget.figure.axes[0]
+    low, high = np.transpose([plane.get_xlim(), plane.get_ylim()])
+    for setting in itertools.product(*map(extremes, widget.controls.values())):
+        points = np.vstack(drawn(widget, 0, **dict(zip(widget.controls, setting, strict=True))))
+        assert not ((points < low) | (points > high)).any(), setting
 
 
 def test_ca_map_draws_a_view_the_same_whatever_came_before():

@@ -27,6 +27,13 @@ def test_the_heatmap_counts_what_rotation_gains():
     assert_allclose(ax.images[0].get_array(), np.vstack([rotated.x_loadings, rotated.y_loadings]))
 
 
+def test_one_pair_has_a_heatmap_but_no_plane():
+    table = FIT.y_loadings[[1]]
+    assert drawn(cl.plot.loading_heatmap, table).get_title() == "3 of 5 variables load above 0.30"
+    with pytest.raises(cl.DataError, match="use loading_heatmap"):
+        cl.plot.loading_plane(table)
+
+
 def test_the_plane_shows_the_chosen_pairs():
     ax = drawn(cl.plot.loading_plane, FIT, (3, 1))
     assert_allclose(ax.lines[-1].get_xydata(), FIT.y_loadings[[3, 1]])

@@ -28,6 +28,15 @@ def test_each_correlation_stands_over_its_own_chance(fit, ax):
         assert_allclose(bars.datavalues, getattr(cv, f"{name}_chance"))
 
 
+def test_no_value_is_printed_on_the_zero_line(ax):
+    cv = cl.cross_validate(cl.cca(*cl.datasets.simulate(200, 8, 8, rng=0)), n_shuffles=19, rng=0)
+    assert cv.held_out.between(-0.08, -0.03).any()
+    cl.plot.validation(cv, ax=ax).figure.draw_without_rendering()
+    zero = ax.transData.transform((0, 0))[1]
+    for box in (text.get_window_extent() for text in ax.texts):
+        assert not box.containsy(zero) and box.y0 > ax.bbox.y0
+
+
 @pytest.mark.parametrize("n_splits", [1, None])
 def test_running_composite(fit, ax, n_splits):
     result = cl.split_half(fit, n_splits=n_splits, rng=0)

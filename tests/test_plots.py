@@ -3,6 +3,7 @@
 import inspect
 from functools import cache
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,6 +64,15 @@ def test_labels_stay_text_and_leave_room_for_the_data(name, ax):
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_a_figure_makes_room_for_its_title_and_legend(name):
+    ax = getattr(cl.plot, name)(results()[name])
+    plt.close(ax.figure)
+    ax.figure.draw_without_rendering()
+    for part in filter(None, [ax.title, ax.get_legend()]):
+        assert ax.figure.bbox.count_contains(part.get_window_extent().corners()) == 4, part
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_the_wrong_kind_of_result_is_refused(name, ax):
     right = results()[name]
     others = [results()[other] for other in ("ca_map", "validation")]
@@ -80,7 +90,6 @@ BAD = {
     "top": [0, 2.5],
     "n_labels": [-1],
     "max_labels": [-1],
-    "threshold": [30, "0.3"],
     "observed": ["0.5", [0.5, 0.2], np.inf],
     "test": [1],
     "ax": [np.array([None, None])],

@@ -12,12 +12,13 @@ import pytest
 from controls import corners, extremes
 from matplotlib.text import Text
 from PIL import Image
-from scipy import stats
+from scipy import ndimage, stats
 
 import ccalearn as cl
-from ccalearn.explore.controls import Ladder, dropdown, slider, toggle
+from ccalearn.explore.controls import Ladder, slider, toggle
 from ccalearn.explore.lettering import TITLE_FONTS
 from ccalearn.explore.live import Live, panels
+from ccalearn.plot.labels import place_labels
 
 
 @pytest.fixture(params=cl.explore.__all__)
@@ -91,8 +92,7 @@ def line_widget():
     figure, (ax,) = panels(1, height=2)
     ax.set(xlim=(0, 1), ylim=(0, 1))
 
-    def draw(slope, top, bar):
-        ax.set_ylim(0, top)
+    def draw(slope, bar):
         ax.plot([0, 1], [0, slope])
         if bar:
             ax.bar(0.5, slope, 0.1)
@@ -100,11 +100,7 @@ def line_widget():
             raise ValueError("<too steep>")
         return f"Slope {slope}"
 
-    controls = {
-        "slope": slider("Slope", 0.5, 0, 1, 0.05),
-        "top": dropdown("Top", [1, 2]),
-        "bar": toggle("Bar"),
-    }
+    controls = {"slope": slider("Slope", 0.5, 0, 1, 0.05), "bar": toggle("Bar")}
     return Live(figure, draw, controls, "A line.")
 
 
@@ -125,17 +121,26 @@ def test_both_lines_of_the_title_are_in_the_picture():
     assert len(tops) == 4
 
 
-def test_axes_are_repainted_only_when_they_change():
+def test_the_axes_are_painted_only_once():
     widget, paintings = line_widget(), []
     widget.figure.canvas.mpl_connect("draw_event", paintings.append)
-    first = pixels(widget)
+    first = widget.png
     widget.set(slope=0.2, bar=True)
+    assert widget.set(slope=0.5, bar=False).png == first
     assert not paintings and not widget.figure.axes[0].containers
-    widget.set(slope=0.5, bar=False, top=2)
-    assert len(paintings) == 1
-    assert (pixels(widget)[:, :50] != first[:, :50]).any()  # the tick labels
-    assert (pixels(widget.set(top=1)) == first).all()
-    assert len(paintings) == 1
+
+
+def test_a_line_passes_under_a_label_without_touching_it():
+    figure, (ax,) = panels(1, height=2)
+
+    def draw():
+        ax.axhspan(0, 1, color="black", zorder=9)  # the thickest of lines
+        place_labels(ax, [(0.5, 0.5)], ["Laundry"], colours="red", fontsize=14)
+        return "A title"
+
+    picture = pixels(Live(figure, draw, {}, "A label."))
+    ink = (picture == (255, 0, 0)).all(axis=2)
+    assert ink.any() and picture[ndimage.binary_dilation(ink), 0].min() > 200
 
 
 @pytest.mark.parametrize(

@@ -31,12 +31,12 @@ def variates() -> Live:
     rows, colours = [0, 1, 2.5, 3.5, 4.5], [style.X_COLOUR] * 2 + [style.Y_COLOUR] * 3
     recipe.set(xlim=(-1.1, 1.1), ylim=(5.2, -0.7), xticks=[-1, 0, 1], xlabel="Your weights")
     recipe.set_yticks(rows, X_NAMES + Y_NAMES)
-    recipe.axvline(0, color=style.CHANCE, linewidth=0.8)
+    recipe.axvline(0, **style.GUIDE)
     cloud.set(xlim=(-3.2, 3.2), ylim=(-5, 5))  # room for every country in any blend
     cloud.set_xlabel("U, your blend of the ages", color=style.X_COLOUR)
     cloud.set_ylabel("V, your blend of the economy", color=style.Y_COLOUR)
     meter.set(xlim=(0, 1), ylim=(-1, 1), xticks=[], yticks=[-1, -0.5, 0, 0.5, 1], xlabel="Your r")
-    meter.axhline(0, color=style.CHANCE, linewidth=0.8)
+    meter.axhline(0, **style.GUIDE)
     for sign in (1, -1):
         meter.axhspan(sign * best, sign, color=style.ACCENT, alpha=0.3, linewidth=0)
         meter.axhline(sign * best, color=style.ACCENT)
@@ -48,7 +48,7 @@ def variates() -> Live:
         if reveal:
             sign = -1 if a @ best_a + b @ best_b < 0 else 1  # a pair's signs flip together
             marks = sign * np.r_[_as_large_as(best_a, a), _as_large_as(best_b, b)]
-            recipe.plot(marks, rows, "D", color=style.ACCENT, markeredgecolor="black")
+            recipe.plot(marks, rows, **style.DIAMOND)
             recipe.text(-1.05, 1.75, "◆ CCA's", color=style.ACCENT, weight="bold", va="center")
         if not (a.any() and b.any()):
             return "A blend of nothing has no correlation\nGive each set a weight that is not zero."

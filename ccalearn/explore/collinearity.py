@@ -22,10 +22,10 @@ def weights_and_loadings() -> Live:
     bars.set(xlim=(-0.6, 1.6), ylim=(-3.8, 3.8))
     bars.set_xticks([0, 1], ["x₁", "x₂"], size=13)
     bars.axhspan(-1, 1, color=LOADING, alpha=0.08, linewidth=0)  # where a correlation must lie
-    bars.axhline(0, color=style.CHANCE, linewidth=0.8)
+    bars.axhline(0, **style.GUIDE)
     plane.set(xlim=(-0.9, 3.2), ylim=(-0.9, 2.15), aspect="equal")
     plane.set_axis_off()
-    plane.vlines(0, -0.85, 1, color=style.CHANCE, linewidth=0.8)
+    plane.vlines(0, -0.85, 1, **style.GUIDE)
     plane.text(0, 1.13, "U", size=13, weight="bold", ha="center")
     plane.legend(
         [Line2D([], [], color=colour, linewidth=7) for colour in (WEIGHT, LOADING)],

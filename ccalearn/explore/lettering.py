@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from functools import cache
 
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties, findfont
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
 from PIL import Image, ImageDraw, ImageFont
 
 # Pillow's names for matplotlib's alignments.
@@ -23,17 +23,23 @@ TITLE_FONTS = [font("bold", 23), font("normal", 18)]
 
 
 def letter(image: Image.Image, title: str, texts: Iterable[Text]) -> None:
-    """Add a title of one or two lines, and each text as one level line, with no maths or box."""
+    """Add a title of one or two lines, and each text as one level line, with no maths or box.
+
+    The labels of points get a white rim, which keeps them legible where a line passes under them.
+    """
     pen = ImageDraw.Draw(image)
     for line, face, top in zip(title.split("\n"), TITLE_FONTS, (12, 46), strict=False):
         pen.text((12, top), line, fill="black", font=face)
-    for text in texts:
+    for text in filter(Text.get_visible, texts):
+        *colour, alpha = to_rgba(text.get_color())
         x, y = text.get_transform().transform(text.get_position())
         pixels = round(text.get_fontproperties().get_size() * text.figure.dpi / 72)
         pen.text(
             (round(x), round(image.height - y)),
             text.get_text(),
-            fill=to_hex(text.get_color()),
+            fill=tuple(round(255 * (1 - alpha + alpha * part)) for part in colour),  # on white
             font=font(text.get_fontweight(), pixels),
             anchor=ACROSS[text.get_horizontalalignment()] + UP[text.get_verticalalignment()],
+            stroke_width=2 if isinstance(text, Annotation) else 0,
+            stroke_fill="white",
         )

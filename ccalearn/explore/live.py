@@ -13,13 +13,13 @@ A widget is a function in three steps::
     return Live(figure, draw, controls, "A line whose slope you choose.")   # 3.
 
 Most of the cost of a figure lies in its axes and ticks. So they are painted once and kept, and each
-frame paints on a copy only what `draw` added, which is then removed. When `draw` changes the
-limits, labels or title of an Axes, a new background is painted and kept too, so let there be few.
-Text that `draw` adds must be one level line, with no maths: see lettering.py.
+frame paints on a copy only what `draw` added, which is then removed. It follows that `draw` cannot
+change the limits or labels of an Axes. Text that it adds goes on top, and must be one level line
+with no maths: see lettering.py.
 """
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from html import escape
 from io import BytesIO
 from typing import Any
@@ -83,8 +83,6 @@ class Live(widgets.VBox):
         The controls by name, in the order shown.
     description : str
         What the picture shows, for readers who cannot see it.
-    views : iterable of dict, optional
-        Settings that need a background of their own, which is then painted before it is asked for.
 
     Attributes
     ----------
@@ -98,7 +96,6 @@ class Live(widgets.VBox):
         draw: Callable[..., str],
         controls: Mapping[str, widgets.Widget],
         description: str,
-        views: Iterable[Mapping[str, Any]] = (),
     ) -> None:
         self.figure, self.draw, self.description = figure, draw, description
         self.controls = {
@@ -115,11 +112,12 @@ class Live(widgets.VBox):
         figure.set_dpi(DPI)
         for ax in figure.axes:
             ax.set_autoscale_on(False)
-        self._backgrounds: dict[object, Any] = {}
+        top = 1 - TITLE_HEIGHT / figure.get_figheight()
+        ConstrainedLayoutEngine(rect=(0, 0, 1, top), w_pad=0.1).execute(figure)
+        self._canvas.draw()
+        self._background = self._canvas.copy_from_bbox(figure.bbox)
         self._paused = False
         self._refresh()
-        for view in views:
-            self._paint(self.values | dict(view))
         for control in self.controls.values():
             control.observe(self._refresh, "value")
 
@@ -148,7 +146,7 @@ class Live(widgets.VBox):
         if self._paused:
             return
         try:
-            self.title, self._image = self._paint(self.values)
+            self.title, self._image = self._paint()
             # A PNG takes several times as long to make, and at this quality looks the same.
             self.picture.value = _file(self._image, format="jpeg", quality=93, subsampling=0)
         except Exception as error:
@@ -162,15 +160,12 @@ class Live(widgets.VBox):
     def _artists(self) -> list[Artist]:
         return [artist for ax in self.figure.axes for artist in ax.get_children()]
 
-    def _paint(self, values: dict[str, Any]) -> tuple[str, Image.Image]:
+    def _paint(self) -> tuple[str, Image.Image]:
         fixed = set(self._artists())
         try:
-            title = self.draw(**values)
+            title = self.draw(**self.values)
             moving = [artist for artist in self._artists() if artist not in fixed]
-            for artist in moving:
-                artist.set_animated(True)  # which leaves it out of the background
-                artist.set_in_layout(False)
-            self._paint_background()
+            self._canvas.restore_region(self._background)
             for artist in sorted(moving, key=Artist.get_zorder):
                 if not isinstance(artist, Text):
                     self.figure.draw_artist(artist)
@@ -184,22 +179,6 @@ class Live(widgets.VBox):
             for ax in self.figure.axes:
                 ax.containers.clear()  # or bars would be remembered for ever
                 ax.set_prop_cycle(None)  # or default colours would change with every frame
-
-    def _paint_background(self) -> None:
-        view = tuple(
-            (ax.get_xlim(), ax.get_ylim(), ax.get_xlabel(), ax.get_ylabel(), ax.get_title())
-            for ax in self.figure.axes
-        )
-        if not self._backgrounds:  # lay out only once, so that the panels never jump
-            top = 1 - TITLE_HEIGHT / self.figure.get_figheight()
-            ConstrainedLayoutEngine(rect=(0, 0, 1, top), w_pad=0.1).execute(self.figure)
-        if view in self._backgrounds:
-            self._canvas.restore_region(self._backgrounds[view])
-            for ax in self.figure.axes:
-                ax.apply_aspect()  # as painting would have done
-        else:
-            self._canvas.draw()
-            self._backgrounds[view] = self._canvas.copy_from_bbox(self.figure.bbox)
 
     def __repr__(self) -> str:
         return self.description

@@ -1,7 +1,6 @@
 """What does a map say about one row, and is it true?"""
 
-from itertools import product
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
 from matplotlib.lines import Line2D
@@ -11,14 +10,11 @@ from ccalearn.explore.controls import dropdown
 from ccalearn.explore.live import Live, panels
 from ccalearn.methods.ca import fit_counts
 from ccalearn.methods.counts import check_counts
-from ccalearn.methods.results import Array
 from ccalearn.plot import style
-from ccalearn.plot.map_content import ARROWS, map_points
-from ccalearn.plot.maps import draw_points, frame_map
+from ccalearn.plot.map_content import ARROWS, axis_title, map_points
+from ccalearn.plot.maps import ORIGIN, draw_points
 from ccalearn.plot.style import signed
 
-DIAMOND: dict[str, Any] = {"marker": "D", "color": style.ACCENT, "mec": style.OBSERVED, "ls": ""}
-OPENING = "Tidying"
 PLANES = {"1 and 2": (1, 2), "1 and 3": (1, 3), "2 and 3": (2, 3)}
 ADVICE = {
     None: "Row-to-column distances mean nothing.",
@@ -36,16 +32,22 @@ def ca_map() -> Live:
     fit = fit_counts(check_counts(load("housetasks")))
     ratios, names = fit.table / fit.expected, list(fit.table.columns)
     lines = np.arange(len(names))
+    points_of = cache(partial(map_points, fit))
 
-    figure, (plane, bars) = panels(2.05, 1, height=5.3)
+    figure, (plane, bars) = panels(2.3, 1, height=5.8)
+    # One frame holds every map, so a point moves only if its coordinates change.
+    plane.set(xlim=(-1.9, 2.5), ylim=(-1.5, 2.7), xticks=range(-1, 3), yticks=range(-1, 3))
+    plane.set(aspect="equal", xlabel=" ", title=" ")  # room for words that change
+    plane.axhline(0, **ORIGIN)
+    plane.axvline(0, **ORIGIN)
     bars.set(xlim=(-0.7, 5.4), ylim=(3.6, -1.3), yticks=[], xticks=range(6))
     bars.set_xlabel("Observed ÷ expected")
     bars.spines["left"].set_visible(False)
-    bars.vlines(1, -0.55, 3.6, color=style.CHANCE, linewidth=0.8)
+    bars.vlines(1, -0.55, 3.6, **style.GUIDE)
     for line, name in enumerate(names):
         bars.text(1.1, line - 0.3, name, color=style.Y_COLOUR, va="center")
     bars.legend(
-        [Line2D([], [], color=style.X_COLOUR, linewidth=7), Line2D([], [], **DIAMOND)],
+        [Line2D([], [], color=style.X_COLOUR, linewidth=7), Line2D([], [], **style.DIAMOND)],
         ["in the table", "from these two axes"],
         loc="upper left",
         handlelength=1,
@@ -53,38 +55,30 @@ def ca_map() -> Live:
         frameon=False,
     )
 
-    # Labels are slow to draw, so each map is made now and gets a background of its own.
-    places, layers = {}, {}
-    for view in product(ARROWS, PLANES.values()):
-        earlier, points = set(plane.get_children()), map_points(fit, *view)
-        xy = places[view] = points[["x", "y"]].to_numpy()
-        drops = _projections(xy[fit.table.index.get_loc(OPENING)], xy[len(fit.rows) :], view[0])
-        draw_points(plane, points, busy=np.linspace(*drops, 20) if ARROWS[view[0]] else ())
-        layers[view] = set(plane.get_children()) - earlier
-
     def draw(scaling: str, axes: tuple[int, int], row: str) -> str:
-        for view, layer in layers.items():
-            for artist in layer:
-                artist.set_visible(view == (scaling, axes))
-        xy, at, arrows = places[scaling, axes], np.array(axes) - 1, ARROWS[scaling]
+        points, arrows = points_of(scaling, axes), ARROWS[scaling]
+        xy, at = points[["x", "y"]].to_numpy(), np.array(axes) - 1
         point, columns = xy[fit.table.index.get_loc(row)], xy[len(fit.rows) :]
-        middle, reach = (xy.max(axis=0) + xy.min(axis=0)) / 2, 0.62 * np.ptp(xy, axis=0).max()
-        plane.set(xlim=middle[0] + [-reach, reach], ylim=middle[1] + [-reach, reach])
-        plane.set_title(f"{scaling.capitalize()} map", size=10)
-        frame_map(plane, fit, axes)
+        plane.text(2.5, 2.78, f"{scaling.capitalize()} map", ha="right", weight="bold")
+        plane.text(-2.05, 2.78, f"↑ {axis_title(fit, axes[1])}")
+        plane.text(0.3, -1.89, f"{axis_title(fit, axes[0])} →", ha="center")
         plane.plot(*point, "o", ms=14, color=style.X_COLOUR, alpha=0.25)
-
+        busy = np.empty((0, 2))
         if arrows:
-            source, feet = _projections(point, columns, scaling)
+            # A perpendicular falls from each source onto the line of the side drawn as arrows.
+            onto, source = (columns, point) if arrows == "columns" else (point, columns)
+            feet = onto * ((source * onto).sum(axis=-1) / (onto**2).sum(axis=-1))[:, None]
             plane.plot(*style.segments((0, 0), feet), color=style.ACCENT, linewidth=1.5, zorder=1)
             plane.plot(*style.segments(source, feet), ":", color=style.OBSERVED, linewidth=1)
-            plane.plot(*feet.T, ms=4, **DIAMOND)
+            plane.plot(*feet.T, ms=4, zorder=3, **style.DIAMOND)
+            busy = np.linspace(source, feet, 4)
+        draw_points(plane, points, busy)
 
         true = ratios.loc[row].to_numpy()
         products = fit.columns.standard.to_numpy() * fit.rows.principal.loc[row].to_numpy()
         rebuilt = 1 + products[:, at].sum(axis=1)
         bars.hlines(lines, 1, true, color=style.X_COLOUR, linewidth=12)
-        bars.plot(rebuilt, lines, **DIAMOND)
+        bars.plot(rebuilt, lines, **style.DIAMOND)
         for line, pair in enumerate(zip(true, rebuilt, strict=True)):
             text = "{}, shown as {}".format(*map(signed, pair))
             bars.text(1.1, line + 0.27, text, va="center", size=9)
@@ -102,16 +96,9 @@ def ca_map() -> Live:
         "axes": dropdown("Axes", PLANES),
         "row": dropdown("Chore", list(fit.table.index)),
     }
-    controls["scaling"].value, controls["row"].value = "row-principal", OPENING
+    controls["scaling"].value, controls["row"].value = "row-principal", "Tidying"
     description = (
         "A map of the chores, with one chore projected onto the direction of each column. Beside "
         "it, the chore's true ratios of observed to expected counts, and those that the map shows."
     )
-    views = [{"scaling": scaling, "axes": axes} for scaling, axes in layers]
-    return Live(figure, draw, controls, description, views)
-
-
-def _projections(row: Array, columns: Array, scaling: str) -> tuple[Array, Array]:
-    """Where each perpendicular starts, and its foot on the line of the side drawn as arrows."""
-    onto, source = (columns, row) if ARROWS[scaling] == "columns" else (row, columns)
-    return source, onto * ((source * onto).sum(axis=-1) / (onto**2).sum(axis=-1))[:, None]
+    return Live(figure, draw, controls, description)

@@ -9,9 +9,8 @@ from scipy.linalg import orthogonal_procrustes
 from ccalearn.datasets import load
 from ccalearn.explore.controls import dropdown, slider
 from ccalearn.explore.live import Live, panels
-from ccalearn.methods.ca import CAResult, fit_counts
+from ccalearn.methods.ca import fit_counts
 from ccalearn.methods.counts import check_counts
-from ccalearn.methods.results import Array
 from ccalearn.plot import style
 from ccalearn.plot.labels import place_labels
 from ccalearn.plot.map_content import LOOKS, map_points
@@ -21,17 +20,18 @@ def profiles() -> Live:
     """Change one count of the household chores table, and watch its profiles and its map move.
 
     The map is refitted every time, then turned to match the original as closely as it can, which
-    alters no distance. Grey trails lead back to each point's label and real place.
+    alters no distance. Grey trails lead back to each point's real place.
     Choosing another cell restores the table.
     """
     table = load("housetasks")
     original = fit_counts(check_counts(table))
     points = map_points(original)
     before, sides = points[["x", "y"]].to_numpy(), points["side"].to_numpy()
+    colours = [LOOKS[side][0] for side in sides]
     order = np.argsort(original.rows.principal[1].to_numpy())
     chores, lines = list(table.index[order]), np.append(np.arange(len(table)), len(table) + 0.4)
 
-    figure, (bars, plane) = panels(1, 1.75, height=4.9)
+    figure, (bars, plane) = panels(1, 2.1, height=5.1)
     bars.set(xlim=(0, 100), ylim=(lines[-1] + 0.7, -0.7), xlabel="Profile (%)")
     bars.set_yticks(lines, [*chores, "Average"], size=9)
     bars.tick_params(axis="y", length=0)
@@ -51,31 +51,24 @@ def profiles() -> Live:
     plane.plot(0, 0, "+", color=style.CHANCE, markersize=12)
     plane.plot(*before.T, ".", color=style.CHANCE)
 
-    def refit(row: str, column: str, count: int) -> tuple[CAResult, Array]:
+    def draw(row: str, column: str, count: int) -> str:
         changed = table.copy()
         changed.loc[row, column] = count
         fit = fit_counts(check_counts(changed))
-        # Axes 1 and 2 have similar inertias, so the raw map would spin and flip under the hand.
-        after = np.vstack([fit.rows.principal, fit.columns.principal])[:, :2]
-        return fit, after @ orthogonal_procrustes(after, before)[0]
-
-    # The labels stay put, so keep them off the ground that the opening cell's points cover.
-    ground = np.vstack([refit(chores[-1], table.columns[0], count)[1] for count in (20, 40, 60)])
-    inks = [LOOKS[side][0] for side in sides]
-    place_labels(plane, before[:, 0], before[:, 1], points["text"], colours=inks, avoid=ground)
-
-    def draw(row: str, column: str, count: int) -> str:
-        fit, after = refit(row, column, count)
         shares = 100 * np.vstack([fit.rows.profiles.to_numpy()[order], fit.columns.mass])
         ends = shares.cumsum(axis=1)
         strength = np.where([name == row for name in chores] + [True], 1, 0.35)
         inks = [(colour, alpha) for alpha in strength for colour in style.SEGMENTS[:4]]
         bars.hlines(lines.repeat(4), (ends - shares).ravel(), ends.ravel(), inks, linewidth=11)
 
+        # Axes 1 and 2 have similar inertias, so the raw map would spin and flip under the hand.
+        after = np.vstack([fit.rows.principal, fit.columns.principal])[:, :2]
+        after = after @ orthogonal_procrustes(after, before)[0]
         plane.plot(*style.segments(before, after), color=style.CHANCE, linewidth=1, zorder=1)
         plane.plot(*after[table.index.get_loc(row)], "o", ms=14, color=style.ACCENT, alpha=0.4)
         for side, (colour, marker) in LOOKS.items():
             plane.plot(*after[sides == side].T, marker, color=colour, ms=5)
+        place_labels(plane, after, points["text"], colours=colours, avoid=[*before, (0, 0)])
 
         far, was = (each.rows.distance_to_centroid[row] for each in (fit, original))
         return (

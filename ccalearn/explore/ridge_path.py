@@ -34,26 +34,18 @@ def shrinkage() -> Live:
     profile.set(xlim=(0.3, 20.7), ylim=(-0.8, 0.8), xticks=[1, 5, 10, 15, 20], xlabel="Column of X")
     profile.set_ylabel("Weight (scaled to length 1)")
     for ax in (path, profile):
-        ax.axhline(0, color=style.CHANCE, linewidth=0.8)
-    keys = [
-        path.plot([], [], color=colour, linestyle=dashes, linewidth=2.5, label=label)[0]
-        for label, colour, dashes in [
-            ("in the sample", style.OBSERVED, "-"),
-            ("on new rows", style.HELD_OUT, "-"),
-            ("truth", style.TRUTH, "--"),
-        ]
-    ]
-    path.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
+        ax.axhline(0, **style.GUIDE)
+    path.plot([], [], color=style.OBSERVED, linewidth=2.5, label="in the sample")
+    path.plot([], [], color=style.HELD_OUT, linewidth=2.5, label="on new rows")
+    path.plot([], [], "--", color=style.TRUTH, linewidth=2.5, label="truth")
+    path.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
 
     def draw(shrinkage: float, n: int, link: str) -> str:
         weights, in_sample, new = _path(n, link)
         at, best = RUNGS.index(shrinkage), int(new.argmax())
         path.axvline(at, color=style.ACCENT, linewidth=9, alpha=0.35, zorder=1)
         path.axhline(RHO * (link != "none"), color=style.TRUTH, linestyle="--", linewidth=2)
-        for curve, colour, marker in [
-            (in_sample, style.OBSERVED, "o"),
-            (new, style.HELD_OUT, style.HELD_OUT_MARKER),
-        ]:
+        for curve, (colour, marker) in [(in_sample, style.SAMPLE), (new, style.UNSEEN)]:
             path.plot(curve, color=colour, linewidth=2.5)
             path.plot(at, curve[at], marker, color=colour, markersize=9)
 

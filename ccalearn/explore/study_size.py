@@ -18,7 +18,7 @@ from ccalearn.plot.style import signed
 ROWS = [*range(10, 30, 2), *range(30, 100, 5), *range(100, 300, 10), *range(300, 1000, 50)]
 ROWS += [*range(1000, 2000, 250), *range(2000, 5001, 500)]
 TICKS = [10, 30, 100, 300, 1000, 5000]
-KINDS = [("in sample", style.OBSERVED, "o"), ("on new rows", style.HELD_OUT, style.HELD_OUT_MARKER)]
+KINDS = [("in sample", *style.SAMPLE), ("on new rows", *style.UNSEEN)]
 
 
 def sample_size() -> Live:
@@ -34,7 +34,7 @@ def sample_size() -> Live:
         ax.minorticks_off()
     found.set(ylim=(-0.25, 1.16), yticks=np.linspace(-0.2, 1, 7))
     found.set_ylabel("Correlation (mean and middle 80%)")
-    found.axhline(0, color=style.CHANCE, linewidth=0.8)
+    found.axhline(0, **style.GUIDE)
     keys = [Line2D([], [], color=colour, marker=mark, label=name) for name, colour, mark in KINDS]
     keys.insert(1, Line2D([], [], color=style.TRUTH, linestyle="--", label="true ρ"))
     found.legend(handles=keys, loc="upper center", ncols=3, frameon=False, borderaxespad=0)

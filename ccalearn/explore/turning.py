@@ -44,15 +44,12 @@ def rotation() -> Live:
     figure, (plane, score, table) = panels(2.4, 1.25, 1, height=4.5)
     plane.set(xlim=(-1.35, 1.35), ylim=(-1.35, 1.35), xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     plane.set(xlabel="Loading on pair 1", ylabel="Loading on pair 2", aspect="equal")
-    plane.add_patch(Circle((0, 0), 1, fill=False, color=style.CHANCE, linewidth=0.8))
+    plane.add_patch(Circle((0, 0), 1, fill=False, **style.GUIDE))
     plane.plot(*L[:p].T, style.X_MARKER, color=style.X_COLOUR, markersize=5)
     plane.plot(*L[p:].T, style.Y_MARKER, color=style.Y_COLOUR, markersize=5)
     colours = [style.X_COLOUR] * p + [style.Y_COLOUR] * len(Y_NAMES)
     stretched = L / np.linalg.norm(L, axis=1, keepdims=True)
     busy = np.vstack([stretched, np.linspace((0, -1), (0, 1), 40)])  # and the upright axis
-    place_labels(
-        plane, L[:, 0], L[:, 1], X_NAMES + Y_NAMES, colours=colours, avoid=busy, fontsize=8
-    )
     score.set(xlim=(-96, 96), ylim=(0, 0.4), xticks=ANGLES[::45], yticks=np.arange(5) / 10)
     score.set(xlabel="Angle in degrees", ylabel="Varimax criterion")
     table.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5), aspect="equal")
@@ -75,6 +72,7 @@ def rotation() -> Live:
         if normalize:
             plane.plot(*style.segments(L, stretched), ":", color=style.CHANCE, linewidth=1)
             plane.scatter(stretched[:, 0], stretched[:, 1], s=8, c=colours)
+        place_labels(plane, L, X_NAMES + Y_NAMES, colours=colours, avoid=busy, fontsize=8)
 
         curve, criterion = curves[normalize], varimax_criterion(L @ T, normalize)
         if reveal:

@@ -1,8 +1,8 @@
 from .ca_diagnostics import contributions as contributions
 from .ca_diagnostics import cos2 as cos2
-from .ca_diagnostics import profiles as profiles
-from .ca_diagnostics import residuals as residuals
 from .ca_diagnostics import scree as scree
+from .ca_table import profiles as profiles
+from .ca_table import residuals as residuals
 from .chance import null_distribution as null_distribution
 from .chance import null_map as null_map
 from .maps import ca_map as ca_map

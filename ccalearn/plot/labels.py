@@ -85,10 +85,8 @@ class Labels(LineCollection):
         crowd = np.unique(np.round(crowd[:, 0] / 3) + 1j * np.round(crowd[:, 1] / 3)) * 3
         marks = np.concatenate([points, np.column_stack([crowd.real, crowd.imag])])
 
-        # Labels from later calls will make way for these. Other text and the legend will not.
-        groups = [artist for artist in ax.collections if isinstance(artist, Labels)]
-        movable = {text for group in groups[groups.index(self) :] for text in group.texts}
-        fixed = [a for a in [*ax.texts, ax.get_legend()] if a and a not in movable]
+        # Other text and the legend stay where they are, so the labels must make way.
+        fixed = [a for a in [*ax.texts, ax.get_legend()] if a and a not in self.texts]
         taken = np.array([box(a) for a in fixed if a.get_visible()]).reshape(-1, 2, 2)
 
         for text in self.texts:
@@ -116,8 +114,7 @@ class Labels(LineCollection):
 
 def place_labels(
     ax: Axes,
-    x: ArrayLike,
-    y: ArrayLike,
+    points: ArrayLike,
     texts: Iterable[object],
     *,
     colours: str | Iterable[Any] = "black",
@@ -129,8 +126,8 @@ def place_labels(
     Parameters
     ----------
     ax : matplotlib Axes
-    x, y : array_like
-        The points, in data coordinates. Earlier points get the better places.
+    points : array_like, shape (n, 2)
+        In data coordinates. Earlier points get the better places.
     texts : iterable
         A label for each point, as plain text. One that finds no free place is hidden.
     colours : colour, or one for each label
@@ -141,14 +138,14 @@ def place_labels(
     Returns
     -------
     Labels
-        The leader lines, with the labels as ``texts``. To blit, draw it before them.
+        The leader lines, with the labels as ``texts``.
     """
     shown = names(texts)
     inks = [colours] * len(shown) if isinstance(colours, str) else colours
     centred: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
     placed = [
         ax.annotate(name, xy, (0, 0), color=ink, size=fontsize, annotation_clip=False, **centred)
-        for name, ink, xy in zip(shown, inks, np.column_stack([x, y]).tolist(), strict=True)
+        for name, ink, xy in zip(shown, inks, np.asarray(points).tolist(), strict=True)
     ]
     for text in placed:
         text.set_in_layout(False)  # they follow the layout, so it must not follow them

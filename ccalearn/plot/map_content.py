@@ -8,7 +8,8 @@ import pandas as pd
 from ccalearn.methods.ca import CAResult
 from ccalearn.methods.errors import DataError, require_choice, require_count
 from ccalearn.methods.mca import MCAResult
-from ccalearn.methods.points import ActivePoints, require_axes
+from ccalearn.methods.points import ActivePoints, Points, require_axes
+from ccalearn.methods.results import Array
 from ccalearn.plot import style
 from ccalearn.plot.arguments import require_result
 
@@ -24,6 +25,7 @@ ARROWS = {
     "contribution": "columns",
 }
 MOST_LABELS, MAIN_LABELS = 30, 20  # a side with more than 30 points gets 20 labels
+MOST_LETTERS = 400  # in one side's labels, so long names get fewer
 LINES = {"rows": 0.5, "columns": -0.5}  # on one axis, each side has a line of its own
 
 
@@ -53,6 +55,21 @@ def poorly_shown_below(fit: Fit, axes: list[int]) -> float:
     return 0.4 if isinstance(fit, CAResult) else min(0.4, round(fit.percent[axes].sum() / 100, 2))
 
 
+def inertia_shown(fit: Fit, axes: list[int]) -> str:
+    """The share of the inertia that some axes hold, in words."""
+    if isinstance(fit, MCAResult):
+        return f"{fit.greenacre.percent.reindex(axes).sum():.1f}% of the adjusted inertia"
+    return f"{fit.percent[axes].sum():.1f}% of the inertia"
+
+
+def axis_title(fit: Fit, axis: int) -> str:
+    """An axis's number, with its inertia."""
+    share = f"inertia {fit.eigenvalues[axis]:.3g}, {fit.percent[axis]:.1f}%"
+    if isinstance(fit, MCAResult):
+        share += f"; {fit.greenacre.percent.get(axis, 0):.1f}% adjusted"
+    return f"Axis {axis} ({share})"
+
+
 def variable_name(fit: Fit, side: str) -> str:
     """The name of a side's variable, if the table gave one."""
     name = getattr(fit, side).mass.index.name if isinstance(fit, CAResult) else None
@@ -69,8 +86,8 @@ def map_points(
 ) -> pd.DataFrame:
     """Everything that a map shows, a line per point. The arguments are those of `ca_map`.
 
-    The columns are `side`, `label`, `text` (as drawn), `x`, `y`, `cos2` and `contribution` on these
-    axes, and the flags `supplementary`, `faded`, `arrow` and `labelled`.
+    The columns are `side`, `text`, `x`, `y`, and the flags `supplementary`, `faded`, `arrow` and
+    `labelled`.
     """
     chosen = require_axes(require_fit(fit).eigenvalues, axes)
     require_choice("scaling", scaling, ARROWS)
@@ -78,32 +95,28 @@ def map_points(
         raise DataError(f"A map shows one axis or two, not {len(chosen)}.")
     mca = isinstance(fit, MCAResult)
     show = show or ("columns" if mca and scaling == "symmetric" else "both")
-    most = None if max_labels is None else require_count("max_labels", max_labels, least=0)
+    if max_labels is not None:
+        require_count("max_labels", max_labels, least=0)
     at, parts = np.array(chosen) - 1, []
     for side in LOOKS if show == "both" else require_side(fit, show)[:1]:
-        extra = isinstance(fit, CAResult) and len(getattr(fit.counts, f"sup_{side}"))
-        for points in [getattr(fit, name) for name in [side, f"sup_{side}"][: 1 + bool(extra)]]:
-            xy, mass = points.principal.to_numpy()[:, at], points.mass.to_numpy()
-            cos2, active = points.quality(chosen).to_numpy(), isinstance(points, ActivePoints)
-            share = points.contribution_to(chosen).to_numpy() if active else np.nan
+        clouds = [getattr(fit, side)]
+        if isinstance(fit, CAResult) and len(getattr(fit.counts, f"sup_{side}")):
+            clouds.append(getattr(fit, f"sup_{side}"))
+        most = 0 if mca and side == "rows" and max_labels is None else max_labels
+        for points in clouds:
+            xy = points.principal.to_numpy()[:, at]
             if side == ARROWS[scaling]:
                 xy = xy / np.sqrt(fit.eigenvalues.to_numpy()[at])
-                xy *= np.sqrt(mass)[:, None] if scaling == "contribution" else 1
-            usual = len(xy) if len(xy) <= MOST_LABELS else MAIN_LABELS
-            usual = 0 if mca and side == "rows" else usual
-            rank = np.argsort(-(share if active else cos2), kind="stable").argsort()
+                xy *= np.sqrt(points.mass.to_numpy())[:, None] if scaling == "contribution" else 1
             part = {
                 "side": side,
-                "label": points.mass.index.to_numpy(object),
                 "text": [str(label) for label in points.mass.index.tolist()],
                 "x": xy[:, 0],
                 "y": xy[:, 1] if len(at) == 2 else LINES[side] * (show == "both"),
-                "cos2": cos2,
-                "contribution": share,
-                "supplementary": not active,
-                "faded": cos2 < poorly_shown_below(fit, chosen),
+                "supplementary": not isinstance(points, ActivePoints),
+                "faded": points.quality(chosen).to_numpy() < poorly_shown_below(fit, chosen),
                 "arrow": side == ARROWS[scaling] and len(at) == 2,
-                "labelled": rank < (usual if most is None else most),
+                "labelled": _labelled(points, chosen, most),
             }
             parts.append(pd.DataFrame(part))
     table = pd.concat(parts, ignore_index=True)
@@ -112,6 +125,16 @@ def map_points(
         names = names if len(set(names.values())) == 2 else {side: side[:-1] for side in LOOKS}
         table.loc[clash, "text"] = table["side"].map(names) + ": " + table["text"]
     return table
+
+
+def _labelled(points: Points, axes: list[int], most: int | None) -> Array:
+    """Flag the main contributors, or the best shown of supplementary points, which make none."""
+    merit = points.contribution_to if isinstance(points, ActivePoints) else points.quality
+    best = style.largest(merit(axes), len(points))
+    if most is None:
+        usual = best[: len(best) if len(best) <= MOST_LABELS else MAIN_LABELS]
+        most = style.fitting(points.mass.index[usual], MOST_LETTERS)
+    return np.isin(np.arange(len(points)), best[:most])
 
 
 def reading(fit: Fit, scaling: str, axes: Any, points: pd.DataFrame) -> str:

@@ -1,6 +1,4 @@
-"""The map of a CA or an MCA. A widget can take its two steps one at a time: `frame_map` for the
-axes, and `draw_points` for the markers and labels.
-"""
+"""The map of a CA or an MCA."""
 
 import textwrap
 from typing import Any
@@ -19,22 +17,13 @@ from ccalearn.inference.axes import point_covariances, require_counts_fit
 from ccalearn.methods.ca import CAResult
 from ccalearn.methods.counts import is_whole
 from ccalearn.methods.errors import require_share
-from ccalearn.methods.mca import MCAResult
 from ccalearn.methods.points import require_axes
+from ccalearn.plot import map_content as content
 from ccalearn.plot import style
 from ccalearn.plot.labels import place_labels
-from ccalearn.plot.map_content import (
-    ARROWS,
-    LINES,
-    LOOKS,
-    MOST_LABELS,
-    OTHER,
-    Fit,
-    map_points,
-    nouns,
-    reading,
-    variable_name,
-)
+from ccalearn.plot.map_content import ARROWS, LOOKS, OTHER, Fit
+
+ORIGIN: dict[str, Any] = {**style.GUIDE, "linestyle": ":", "zorder": 0}
 
 
 def draw_points(ax: Axes, points: pd.DataFrame, busy: ArrayLike = ()) -> None:
@@ -42,78 +31,56 @@ def draw_points(ax: Axes, points: pd.DataFrame, busy: ArrayLike = ()) -> None:
 
     The labels keep off any `busy` points if they can.
     """
-    column = {name: points[name].to_numpy() for name in points}
-    x, y, labelled = column["x"], column["y"], column["labelled"]
-    xy = np.column_stack([x, y])
-    faded, extra = column["faded"], column["supplementary"]
-    inks = to_rgba_array([colour for colour, _ in LOOKS.values()])[(column["side"] != "rows") * 1]
+    xy, sides = np.column_stack([points["x"], points["y"]]), points["side"].to_numpy()
+    extra, faded, arrow, labelled = (
+        points[flag].to_numpy() for flag in ("supplementary", "faded", "arrow", "labelled")
+    )
+    inks = to_rgba_array([style.X_COLOUR, style.Y_COLOUR])[np.where(sides == "rows", 0, 1)]
     inks[faded, 3] = 0.3
     for side, (colour, marker) in LOOKS.items():
-        own = column["side"] == side
+        own = sides == side
         # Among many points, the unlabelled ones are a backdrop.
-        backdrop = own & ~labelled & (own.sum() > MOST_LABELS)
-        for part, size, zorder in (
-            (backdrop, 7 if own.sum() > 100 else 18, 1),
-            (own & ~backdrop, 34, 2),
-        ):
+        backdrop = own & ~labelled & (own.sum() > content.MOST_LABELS)
+        small = 7 if own.sum() > 100 else 18
+        for part, size, zorder in ((backdrop, small, 1), (own & ~backdrop, 34, 2)):
             if part.any():
                 faces = np.where(extra[part, None], 1.0, inks[part])
                 look = {"edgecolors": inks[part], "linewidths": 1.2 * extra[part], "zorder": zorder}
-                ax.scatter(x[part], y[part], s=size, c=faces, marker=marker, **look)
-        if len(tips := xy[own & column["arrow"] & ~backdrop]):
-            ax.plot(
-                *style.segments((0, 0), tips), color=colour, linewidth=0.8, alpha=0.45, zorder=1
-            )
+                ax.scatter(xy[part, 0], xy[part, 1], s=size, c=faces, marker=marker, **look)
+        if len(tips := xy[own & arrow & ~backdrop]):
+            ax.plot(*style.segments((0, 0), tips), color=colour, lw=0.8, alpha=0.45, zorder=1)
+
     inks[faded, 3] = 0.65  # paler, but still legible
+    # The middle of a map is the most crowded, so its labels choose their places first.
     order = np.flatnonzero(labelled)[np.argsort(np.hypot(*xy[labelled].T), kind="stable")]
-    size, avoid = (
-        9 if len(order) <= 30 else 8,
-        np.vstack([xy[~labelled], np.reshape(busy, (-1, 2))]),
-    )
-    if np.isin(y, [0, *LINES.values()]).all():  # one axis: keep the labels off its lines
-        along = np.linspace(1.3 * x.min(), 1.3 * x.max(), 80)
-        avoid = np.array([(at, line) for line in np.unique(y) for at in along])
-    labels = place_labels(
-        ax,
-        x[order],
-        y[order],
-        column["text"][order],
-        colours=inks[order],
-        avoid=avoid,
-        fontsize=size,
-    )
+    texts, size = points["text"].iloc[order], 9 if len(order) <= 30 else 8
+    avoid = np.vstack([xy[~labelled], np.reshape(busy, (-1, 2))])
+    labels = place_labels(ax, xy[order], texts, colours=inks[order], avoid=avoid, fontsize=size)
     for text, supplementary in zip(labels.texts, extra[order], strict=True):
         text.set_fontstyle("italic" if supplementary else "normal")
 
 
-def frame_map(ax: Axes, fit: Fit, axes: Any = None) -> None:
-    """Give an Axes equal scales, lines through the origin, and each axis's share of the inertia."""
-    chosen = require_axes(fit.eigenvalues, axes)
-    for axis, edge in zip(chosen, (ax.xaxis, ax.yaxis), strict=False):
-        adjusted = (
-            f"; {fit.greenacre.percent.get(axis, 0):.1f}% adjusted"
-            if isinstance(fit, MCAResult)
-            else ""
-        )
-        share = f"inertia {fit.eigenvalues[axis]:.3g}, {fit.percent[axis]:.1f}%{adjusted}"
-        edge.set_label_text(f"Axis {axis} ({share})")
-    guide: dict[str, Any] = {"color": style.CHANCE, "linewidth": 0.7, "linestyle": ":", "zorder": 0}
-    ax.axvline(0, **guide)
-    if len(chosen) == 2:
-        ax.axhline(0, **guide)
-        ax.set_aspect("equal")
-    else:
-        ax.set(ylim=(-1.5, 1.5), yticks=[])
-        ax.spines["left"].set_visible(False)
+def _draw_plane(ax: Axes, points: pd.DataFrame) -> None:
+    """Two axes, at equal scales."""
+    draw_points(ax, points)
+    ax.axhline(0, **ORIGIN)
+    shared = ax.get_shared_x_axes().get_siblings(ax) + ax.get_shared_y_axes().get_siblings(ax)
+    # Fill the space if matplotlib can, which is not for shared axes.
+    ax.set_aspect("equal", adjustable="datalim" if len(shared) == 2 else "box")
+
+
+def _draw_lines(ax: Axes, points: pd.DataFrame) -> None:
+    """One axis, with a line for each side that the labels keep off."""
+    lines, along = points["y"].unique(), 1.3 * np.linspace(points["x"].min(), points["x"].max(), 80)
+    draw_points(ax, points, busy=[(x, y) for y in lines for x in along])
+    for y in lines:
+        ax.axhline(y, zorder=0, **style.GUIDE)
+    ax.set(ylim=(-1.5, 1.5), yticks=[])
+    ax.spines["left"].set_visible(False)
 
 
 def _draw_ellipses(
-    ax: Axes,
-    fit: CAResult,
-    points: pd.DataFrame,
-    scaling: str,
-    axes: list[int],
-    level: float,
+    ax: Axes, fit: CAResult, points: pd.DataFrame, scaling: str, axes: list[int], level: float
 ) -> None:
     """Confidence regions for the labelled points that are in principal coordinates."""
     radius = np.sqrt(chdtri(len(axes), 1 - level))
@@ -121,19 +88,16 @@ def _draw_ellipses(
         chosen, cloud = group["labelled"].to_numpy(), getattr(fit, "sup_" * int(extra) + side)
         if side == ARROWS[scaling] or not is_whole(cloud.counts.to_numpy()):
             continue
-        other, colour = getattr(fit, OTHER[side]), LOOKS[side][0]
-        covariances = point_covariances(cloud.counts[chosen], other, axes)
-        for (x, y), covariance in zip(
-            group[["x", "y"]].to_numpy()[chosen], covariances, strict=True
-        ):
+        centres, colour = group[["x", "y"]].to_numpy()[chosen], LOOKS[side][0]
+        covariances = point_covariances(cloud.counts[chosen], getattr(fit, OTHER[side]), axes)
+        for centre, covariance in zip(centres, covariances, strict=True):
             variances, turn = np.linalg.eigh(covariance)
             widths = 2 * radius * np.sqrt(variances.clip(min=0))
-            # On one axis only the width means anything, but bars would hide each other.
-            height, angle = (
-                (widths[1], np.arctan2(turn[1, 0], turn[0, 0])) if axes[1:] else (0.16, 0)
-            )
+            height, angle = 0.16, 0.0  # on one axis, where bars would hide each other
+            if len(axes) == 2:
+                height, angle = widths[1], np.degrees(np.arctan2(turn[1, 0], turn[0, 0]))
             look: dict[str, Any] = {"fc": (colour, 0.07), "ec": (colour, 0.45), "lw": 0.7}
-            ax.add_patch(Ellipse((x, y), widths[0], height, angle=np.degrees(angle), **look))
+            ax.add_patch(Ellipse(centre, widths[0], height, angle=angle, **look))
 
 
 class Caption(Annotation):
@@ -151,23 +115,18 @@ class Caption(Annotation):
         super().update_positions(renderer)
 
 
-def _legend(ax: Axes, fit: Fit, points: pd.DataFrame) -> None:
-    handles = []
+def _keys(fit: Fit, points: pd.DataFrame) -> list[Line2D]:
+    """The legend's entries: one for each kind of point."""
+    keys = []
     for side, extra in points[["side", "supplementary"]].drop_duplicates().to_numpy():
-        (colour, marker), variable = LOOKS[side], "" if extra else variable_name(fit, side)
-        text = "supplementary " * extra + nouns(fit)[side] + (f": {variable}" if variable else "")
-        face, text = "white" if extra else colour, style.literal(text)
-        handles.append(Line2D([], [], color=colour, marker=marker, mfc=face, ls="", label=text))
-    compact = {"borderaxespad": 0, "borderpad": 0.2, "handletextpad": 0, "columnspacing": 0.8}
-    ax.legend(
-        handles=handles,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=4,
-        frameon=False,
-        fontsize=8.5,
-        **compact,
-    )
+        (colour, marker), text = LOOKS[side], content.nouns(fit)[side]
+        if extra:
+            text = f"supplementary {text}"
+        elif variable := content.variable_name(fit, side):
+            text = f"{text}: {style.names([variable])[0]}"
+        face = "white" if extra else colour
+        keys.append(Line2D([], [], color=colour, marker=marker, mfc=face, ls="", label=text))
+    return keys
 
 
 def ca_map(
@@ -196,7 +155,7 @@ def ca_map(
         Both by default, except that an MCA's symmetric map shows only its columns, the categories.
     max_labels : int, optional
         How many of each side's largest contributors to label. By default, all of up to 30 points,
-        and otherwise 20. An MCA's individuals get none.
+        and otherwise 20, or fewer if the names are long. An MCA's individuals get none.
     ellipses : bool
         Draw confidence regions at `level` around labelled points in principal coordinates. They
         take the fitted axes as given, so use `axis_test` first. Needs a CA of counts.
@@ -209,38 +168,31 @@ def ca_map(
     -------
     Axes
     """
-    points = map_points(fit, scaling, axes, show=show, max_labels=max_labels)
-    chosen, text = require_axes(fit.eigenvalues, axes), reading(fit, scaling, axes, points)
+    points = content.map_points(fit, scaling, axes, show=show, max_labels=max_labels)
+    chosen, text = require_axes(fit.eigenvalues, axes), content.reading(fit, scaling, axes, points)
     if ellipses:
         fit = require_counts_fit(fit, "A confidence ellipse")
         require_share("level", level, 0.95)
-    xy, crowd = points[["x", "y"]].to_numpy(), points["labelled"].sum()
+    xy, names = points[["x", "y"]].to_numpy(), style.names(points["text"][points["labelled"]])
+    crowd = max(len(names), len("".join(names)) / 12)  # long labels count for several
     width, spans = (7.0 if crowd <= 30 else 8.4), np.ptp(np.vstack([xy, [0, 0]]), axis=0)
-    shape = (
-        np.clip(spans[1] / spans[0], 0.4 + crowd / 150, 0.85)
-        if len(chosen) == 2
-        else min(0.22 + crowd / 110, 0.7)
-    )
+    if len(chosen) == 2:
+        draw, shape = _draw_plane, np.clip(spans[1] / spans[0], 0.4 + crowd / 150, 0.85)
+    else:
+        draw, shape = _draw_lines, min(0.22 + crowd / 110, 0.7)
     ax = style.axes(ax, (width, 1.4 + (width - 0.7) * shape))
-    frame_map(ax, fit, chosen)
-    draw_points(ax, points)
+    ax.axvline(0, **ORIGIN)
+    draw(ax, points)
     if ellipses and isinstance(fit, CAResult):
         _draw_ellipses(ax, fit, points, scaling, chosen, level)
         text += f" Ellipses span {100 * level:g}% confidence regions, given the axes."
     # Room for labels. Plain margins would be given up to make the scales equal.
     ax.update_datalim([xy.min(axis=0) - 0.05 * spans.max(), xy.max(axis=0) + 0.05 * spans.max()])
-    if len(chosen) == 1:
-        for y in points["y"].unique():
-            ax.axhline(y, color=style.CHANCE, linewidth=0.7, zorder=0)
-    elif (
-        len(ax.get_shared_x_axes().get_siblings(ax) + ax.get_shared_y_axes().get_siblings(ax)) == 2
-    ):
-        ax.set_adjustable("datalim")  # fill the space, which matplotlib cannot do for shared axes
-    _legend(ax, fit, points)
-    shown = f"{fit.percent[chosen].sum():.1f}% of the inertia"
-    if isinstance(fit, MCAResult):
-        shown = f"{fit.greenacre.percent.reindex(chosen).sum():.1f}% of the adjusted inertia"
-    ax.set_title(f"{scaling.capitalize()} map: {shown}", loc="left", pad=20)
+    ax.autoscale_view()
+    for axis, edge in zip(chosen, (ax.xaxis, ax.yaxis), strict=False):
+        edge.set_label_text(content.axis_title(fit, axis))
     if caption:
         ax.add_artist(Caption(text, ax))
-    return ax
+    title = f"{scaling.capitalize()} map: {content.inertia_shown(fit, chosen)}"
+    # The legend has a frame, or its markers would pass for points of the map.
+    return style.headline(ax, title, _keys(fit, points), frameon=True)

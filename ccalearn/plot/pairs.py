@@ -1,7 +1,5 @@
 """Figures of a fit's pairs: their scores, what they are made of, and what they explain."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,6 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ccalearn.methods.errors import DataError, counted, require_count
 from ccalearn.methods.fit import Fit, OrthogonalFit
+from ccalearn.methods.results import Array
 from ccalearn.plot import style
 from ccalearn.plot.arguments import require_pair, require_result
 from ccalearn.plot.labels import place_labels
@@ -31,9 +30,9 @@ def scores(fit: Fit, pair: int = 1, *, n_labels: int = 6, ax: Axes | None = None
     size = float(np.clip(60 / np.sqrt(fit.n), 1.5, 5))
     ax.plot(u, v, "o", color=style.OBSERVED, markersize=size, alpha=0.65, markeredgewidth=0)
     # The Mahalanobis distance, but for a factor: far along the line, or far off it.
-    outlying = np.argsort((2 * r * u * v - u**2 - v**2).to_numpy())[:n_labels]
-    others = np.column_stack([u, v])[:500]
-    place_labels(ax, u.iloc[outlying], v.iloc[outlying], u.index[outlying], avoid=others)
+    outlying = style.largest(u**2 + v**2 - 2 * r * u * v, n_labels)
+    points = np.column_stack([u, v])
+    place_labels(ax, points[outlying], u.index[outlying], avoid=points[:500])
     ax.margins(0.1)
     subscript = str(pair).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
     ax.set_xlabel(f"U{subscript}, the X variate", color=style.X_COLOUR)
@@ -42,45 +41,34 @@ def scores(fit: Fit, pair: int = 1, *, n_labels: int = 6, ax: Axes | None = None
     return ax
 
 
-def loadings(fit: Fit, pair: int = 1, *, weights: bool = True, ax: Axes | None = None) -> Axes:
-    """A pair's loadings as bars, with the standardised weights as diamonds unless `weights=False`.
+def main_variables(values: pd.Series) -> Array:
+    """The positions, in their own order, of the variables of one set that a figure has room for."""
+    return np.sort(style.largest(values.abs(), MOST_VARIABLES))
+
+
+def loadings(fit: Fit, pair: int = 1, *, ax: Axes | None = None) -> Axes:
+    """A pair's loadings as bars, with the standardised weights as diamonds.
 
     The grey band marks loadings below 0.30 in size, which by convention are left unread.
     """
     require_result(fit, Fit, FITTERS)
     require_pair(pair, len(fit.correlations))
-    sets = []
-    for loading, weight in (
-        (fit.x_loadings, fit.x_weights_std),
-        (fit.y_loadings, fit.y_weights_std),
-    ):
-        largest = np.argsort(-loading[pair].abs().fillna(0).to_numpy())[:MOST_VARIABLES]
-        table = pd.DataFrame({"loading": loading[pair], "weight": weight[pair]})
-        sets.append(table.iloc[np.sort(largest)])
-    table, p = pd.concat(sets), len(sets[0])
-    rows = np.arange(len(table)) + 0.5 * (np.arange(len(table)) >= p)
-    ax = style.axes(ax, size=(6.4, 1.7 + 0.3 * len(table)))
+    in_x, in_y = main_variables(fit.x_loadings[pair]), main_variables(fit.y_loadings[pair])
+    x, y = fit.x_loadings[pair].iloc[in_x], fit.y_loadings[pair].iloc[in_y]
+    weights = pd.concat([fit.x_weights_std[pair].iloc[in_x], fit.y_weights_std[pair].iloc[in_y]])
+    ax, lines = style.named_axes(ax, x.index, y.index)
     ax.axvspan(-CONVENTION, CONVENTION, color=style.CHANCE, alpha=0.15, linewidth=0)
-    ax.axvline(0, color=style.CHANCE, linewidth=0.8)
-    keys: list[Any] = [
-        ax.barh(rows[:p], sets[0].loading, 0.65, color=style.X_COLOUR, label="X loading"),
-        ax.barh(rows[p:], sets[1].loading, 0.65, color=style.Y_COLOUR, label="Y loading"),
+    ax.axvline(0, **style.GUIDE)
+    keys = [
+        ax.barh(lines[0], x, 0.65, color=style.X_COLOUR, label="X loading"),
+        ax.barh(lines[1], y, 0.65, color=style.Y_COLOUR, label="Y loading"),
+        *ax.plot(weights, np.concatenate(lines), label="standardised weight", **style.DIAMOND),
     ]
-    reach = 1.0
-    if weights:
-        keys += ax.plot(
-            table.weight, rows, "D", color=style.ACCENT, mec="black", label="standardised weight"
-        )
-        reach = max(reach, table.weight.abs().max())
-    ax.set(xlim=(-1.08 * reach, 1.08 * reach), ylim=(rows[-1] + 0.7, -0.7))
-    ax.set_yticks(rows, style.names(table.index))
-    ax.legend(handles=keys, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
-    hidden = len(fit.x_loadings) + len(fit.y_loadings) - len(table)
-    ax.set_xlabel(
-        "Grey: loadings below 0.30" + f"; {counted(hidden, 'smaller one')} left out" * bool(hidden)
-    )
-    ax.set_title(_leaders(pair, X=sets[0].loading, Y=sets[1].loading), pad=28, wrap=True)
-    return ax
+    reach = 1.08 * max(1, weights.abs().max())
+    hidden = len(fit.x_loadings) + len(fit.y_loadings) - len(weights)
+    cut = f"; {counted(hidden, 'smaller one')} left out" if hidden else ""
+    ax.set(xlim=(-reach, reach), xlabel=f"Grey: loadings below 0.30{cut}")
+    return style.headline(ax, _leaders(pair, X=x, Y=y), keys)
 
 
 def _leaders(pair: int, **sets: pd.Series) -> str:
@@ -99,7 +87,8 @@ def redundancy(fit: Fit, *, ax: Axes | None = None) -> Axes:
     require_result(fit, Fit, "cca or rotate")
     if not isinstance(fit, OrthogonalFit):
         raise DataError("Redundancy needs uncorrelated variates, which a penalised fit lacks.")
-    ax = style.axes(ax, size=(6.8, 3.8))
+    pairs = fit.correlations.head(MOST_PAIRS)
+    ax = style.axes(ax, size=(max(6.4, 0.9 * len(pairs)), 3.8))
     for name, shift, colour, carried, explained in (
         ("X", -0.2, style.X_COLOUR, fit.x_variance_extracted, fit.x_redundancy),
         ("Y", 0.2, style.Y_COLOUR, fit.y_variance_extracted, fit.y_redundancy),
@@ -109,12 +98,8 @@ def redundancy(fit: Fit, *, ax: Axes | None = None) -> Axes:
         ax.bar(places, carried, 0.38, color=colour, alpha=0.25, label=f"{name}: extracted")
         bars = ax.bar(places, explained, 0.38, color=colour, label=f"{name}: redundancy")
         ax.bar_label(bars, fmt="{:.0%}", fontsize=9, padding=1)
-    pairs = fit.correlations.head(MOST_PAIRS)
     ax.set_xticks(pairs.index, [f"pair {pair}\nr = {r:.2f}" for pair, r in pairs.items()])
-    ax.set(ylim=(0, 1.05), ylabel="Share of the set's variance")
+    ax.set(xlim=(0.4, len(pairs) + 0.6), ymargin=0.08, ylabel="Share of the set's variance")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    ax.set_title(
-        f"Pair 1 explains {fit.y_redundancy[1]:.0%} of Y and {fit.x_redundancy[1]:.0%} of X"
-    )
-    return ax
+    of_x, of_y = fit.x_redundancy[1], fit.y_redundancy[1]
+    return style.headline(ax, f"Pair 1 explains {of_y:.0%} of Y and {of_x:.0%} of X")

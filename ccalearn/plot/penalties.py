@@ -46,7 +46,7 @@ def tuning(fit: PenalisedFit, *, ax: Axes | None = None) -> Axes:
         else:
             ax.set_xscale("log")
         ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
-    ax.axhline(0, color=style.CHANCE, linewidth=0.8)
+    ax.axhline(0, **style.GUIDE)
     ax.set_xlabel(name.capitalize() + ("" if alike else f" for {'XY'[along]}"))
     ax.set(ylabel="Held-out r of pair 1, in the tuning folds")
     ax.margins(y=0.1)
@@ -72,32 +72,24 @@ def selection(
     """
     require_result(result, BootstrapResult, "bootstrap(fit)")
     require_pair(pair, len(result.swap_rate))
-    top, estimate = require_count("top", top), result.estimate
+    require_count("top", top)
     sets = [
-        pd.DataFrame({"share": shares[pair], "kept": weights[pair] != 0, "colour": colour})
-        for shares, weights, colour in (
-            (result.x_selected, estimate.x_weights_std, style.X_COLOUR),
-            (result.y_selected, estimate.y_weights_std, style.Y_COLOUR),
+        pd.DataFrame({"share": shares[pair], "kept": weights[pair] != 0})
+        for shares, weights in (
+            (result.x_selected, result.estimate.x_weights_std),
+            (result.y_selected, result.estimate.y_weights_std),
         )
     ]
-    shown = [s.sort_values("share", ascending=False, kind="stable")[:top] for s in sets]
-    table, kept = pd.concat(shown), pd.concat(sets).query("kept")
-    rows = np.arange(len(table)) + 0.6 * (np.arange(len(table)) >= len(shown[0]))
-    ax = style.axes(ax, size=(6.4, 1.6 + 0.22 * len(table)))
-    faces = table.colour.where(table.kept, "white")
-    ax.barh(rows, table.share, 0.7, color=list(faces), edgecolor=list(table.colour))
-    above_legend = 1.6 / (rows[-1] + 3)
-    ax.axvline(0.5, ymin=above_legend, color=style.CHANCE, linewidth=0.8, zorder=0)
-    ax.set_yticks(rows, style.names(table.index))
-    ax.set(xlim=(0, 1), ylim=(rows[-1] + 2.2, -0.8))
-    ax.set_xlabel(f"Share of resamples that select it for pair {pair}")
+    x, y = (table.iloc[style.largest(table.share, top)] for table in sets)
+    ax, lines = style.named_axes(ax, x.index, y.index)
+    for table, line, colour in zip((x, y), lines, (style.X_COLOUR, style.Y_COLOUR), strict=True):
+        ax.barh(line, table.share, 0.7, color=np.where(table.kept, colour, "white"), ec=colour)
+    ax.axvline(0.5, zorder=0, **style.GUIDE)
+    ax.set(xlim=(0, 1), xlabel=f"Share of resamples that select it for pair {pair}")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    keys = [
-        Patch(color=style.X_COLOUR, label="X"),
-        Patch(color=style.Y_COLOUR, label="Y"),
-        Patch(facecolor="white", edgecolor=style.OBSERVED, label="not in the fit"),
-    ]
-    ax.legend(handles=keys, loc="lower right", ncols=3, frameon=False, borderaxespad=0)
+    keys = [Patch(color=style.X_COLOUR), Patch(color=style.Y_COLOUR), Patch(fill=False)]
+    style.legend_beside(ax, keys, ["X", "Y", "not in\nthe fit"])
+    kept = pd.concat(sets).query("kept")
     steady = (kept.share > 0.5).sum()
     ax.set_title(f"{steady:,} of the {len(kept):,} selected variables return in most resamples")
     return ax

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from ccalearn.methods import columns
-from ccalearn.methods.errors import DataError, require_share
+from ccalearn.methods.errors import DataError
 from ccalearn.methods.fit import Fit
 from ccalearn.methods.penalised import PenalisedFit
 from ccalearn.methods.results import Result
@@ -40,13 +40,19 @@ def _loadings(source: Any, pairs: Any, usual: int) -> tuple[list[pd.DataFrame], 
 
 def _strongest(table: pd.DataFrame) -> pd.DataFrame:
     """The variables that load most, strongest first: as many as a figure can name."""
-    return table.iloc[np.argsort(-(table**2).sum(axis=1).to_numpy())[:MOST_VARIABLES]]
+    return table.iloc[style.largest((table**2).sum(axis=1), MOST_VARIABLES)]
 
 
-def loading_heatmap(
-    fit: Any, pairs: Any = None, *, threshold: float = CONVENTION, ax: Axes | None = None
-) -> Axes:
+def _counted(tables: list[pd.DataFrame], times: int) -> str:
+    """How many variables load above the convention at least so many times, as a title's start."""
+    count = ((pd.concat(tables).abs() > CONVENTION).sum(axis=1) >= times).sum()
+    return f"{count:,} of {sum(map(len, tables)):,} variables load above {CONVENTION:.2f}"
+
+
+def loading_heatmap(fit: Any, pairs: Any = None, *, ax: Axes | None = None) -> Axes:
     """Loadings as a coloured table, with the count of variables that load on several pairs.
+
+    Loadings above 0.30 in size are printed in bold, and counted.
 
     Parameters
     ----------
@@ -54,35 +60,28 @@ def loading_heatmap(
         Of a set with more than 15 variables, those that load most are shown.
     pairs : list of int, optional
         The pairs to show, counting from 1. By default, up to the first 8.
-    threshold : float
-        Loadings larger than this in size are printed in bold, and counted.
     ax : Axes, optional
     """
     tables, noun = _loadings(fit, pairs, MOST_PAIRS)
-    require_share("threshold", threshold, CONVENTION)
     shown = [t if len(t) <= MOST_VARIABLES else _strongest(t) for t in tables]
-    table, every = pd.concat(shown), pd.concat(tables)
-    (rows, k), limit = table.shape, max(1, table.abs().max(axis=None))
-    ax = style.axes(ax, size=(max(4.6, 2.4 + 0.7 * k), 1.3 + 0.28 * rows))
-    style.heat_map(ax, table.to_numpy(), limit, decimals=2)
+    table = pd.concat(shown)
+    (rows, k), margin = table.shape, style.LETTER * max(map(len, style.names(table.index)))
+    ax = style.axes(ax, size=(margin + max(4, 1.4 + 0.6 * k), 1.3 + 0.28 * rows))
+    style.heat_map(ax, table, max(1, table.abs().max(axis=None)), decimals=2)
     for text, value in zip(ax.texts[-table.size :], table.to_numpy().flat, strict=True):
-        text.set_fontweight("bold" if abs(value) > threshold else "normal")
-    ax.set_xticks(range(k), [str(pair) for pair in table.columns])
-    ax.set_yticks(range(rows), style.names(table.index))
+        text.set_fontweight("bold" if abs(value) > CONVENTION else "normal")
     if len(shown) == 2:
         ax.axhline(len(shown[0]) - 0.5, color="white", linewidth=5)
         for i, label in enumerate(ax.get_yticklabels()):
             label.set_color(style.X_COLOUR if i < len(shown[0]) else style.Y_COLOUR)
-    ax.set_xlabel(noun + f" (the {rows} variables that load most)" * (rows < len(every)))
-    mixed = ((every.abs() > threshold).sum(axis=1) > 1).sum()
-    ax.set_title(
-        f"{mixed:,} of {len(every):,} variables load above {threshold:.2f}\n"
-        f"on more than one {noun.lower()}"
-    )
+    cut = f" (the {rows} variables that load most)" if rows < sum(map(len, tables)) else ""
+    ax.set_xlabel(noun + cut)
+    several = f"{_counted(tables, 2)}\non more than one {noun.lower()}"
+    ax.set_title(several if k > 1 else _counted(tables, 1))
     return ax
 
 
-def loading_plane(fit: Any, pairs: Any = (1, 2), *, ax: Axes | None = None) -> Axes:
+def loading_plane(fit: Any, pairs: Any = None, *, ax: Axes | None = None) -> Axes:
     """Each variable as a point whose coordinates are its loadings on two pairs.
 
     Rotating those two pairs turns the axes and leaves the points. In simple structure, every
@@ -91,9 +90,10 @@ def loading_plane(fit: Any, pairs: Any = (1, 2), *, ax: Axes | None = None) -> A
     Parameters
     ----------
     fit : Fit, VarimaxResult or table of loadings
-        In each set, the 15 variables farthest from the centre are named.
-    pairs : two ints
-        The pairs across and up, counting from 1.
+        In each set, the 15 variables farthest from the centre are named, or fewer if their names
+        are long.
+    pairs : two ints, optional
+        The pairs across and up, counting from 1. By default, the first two.
     ax : Axes, optional
     """
     tables, noun = _loadings(fit, pairs, 2)
@@ -102,24 +102,22 @@ def loading_plane(fit: Any, pairs: Any = (1, 2), *, ax: Axes | None = None) -> A
         raise DataError("A plane needs exactly two pairs. For other numbers, use loading_heatmap.")
     ax = style.axes(ax, size=(5.8, 5.8))
     if not isinstance(fit, PenalisedFit):  # correlated variates can put points beyond the circle
-        ax.add_patch(Circle((0, 0), 1, fill=False, color=style.CHANCE, linewidth=0.8))
-    for line in (ax.axhline, ax.axvline):
-        line(0, color=style.CHANCE, linewidth=0.8)
-    named, colours = [_strongest(table) for table in tables], []
-    for table, few, (name, (colour, marker)) in zip(
-        tables, named, style.SETS.items(), strict=False
-    ):
+        ax.add_patch(Circle((0, 0), 1, fill=False, **style.GUIDE))
+    ax.axhline(0, **style.GUIDE)
+    ax.axvline(0, **style.GUIDE)
+    named, colours = [], []
+    for table, (name, (colour, marker)) in zip(tables, style.SETS.items(), strict=False):
         size = 6 if len(table) <= 2 * MOST_VARIABLES else 3
         ax.plot(*table.to_numpy().T, marker, color=colour, markersize=size, label=f"{name} set")
-        colours += [colour] * len(few)
+        strongest = _strongest(table)
+        named.append(strongest.head(style.fitting(strongest.index, letters=180)))
+        colours += [colour] * len(named[-1])
     if len(tables) == 2:
         ax.legend(loc="lower left", frameon=False, handletextpad=0, borderaxespad=0)
     points = pd.concat(named)
-    x, y = points.to_numpy().T
-    place_labels(ax, x, y, points.index, colours=colours, avoid=every.to_numpy()[:1000])
+    place_labels(ax, points, points.index, colours=colours, avoid=every.head(1000))
     reach, (across, up) = 1.2 * max(1, every.abs().max(axis=None)), every.columns
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     ax.set(xlabel=f"Loading on {noun.lower()} {across}", ylabel=f"Loading on {noun.lower()} {up}")
-    mixed = (every.abs() > CONVENTION).all(axis=1).sum()
-    ax.set_title(f"{mixed:,} of {len(every):,} variables load above {CONVENTION:.2f} on both")
+    ax.set_title(f"{_counted(tables, 2)} on both")
     return ax
