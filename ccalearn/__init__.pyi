@@ -19,7 +19,7 @@ from .inference.validation import split_half as split_half
 from .inference.wishart import simulate_studies as simulate_studies
 from .methods.ca import ca as ca
 from .methods.cca import cca as cca
-from .methods.counts import crosstab as crosstab
+from .methods.crosstab import crosstab as crosstab
 from .methods.errors import DataError as DataError
 from .methods.errors import DataWarning as DataWarning
 from .methods.from_correlation import cca_from_correlation as cca_from_correlation

@@ -33,6 +33,11 @@ class AxisTest(Result):
     alpha: float
     n_resamples: int
 
+    @property
+    def significant(self) -> pd.Series:
+        """Whether each axis stands out from noise."""
+        return (self.pvalues <= self.alpha).rename("significant")
+
     def title(self) -> str:
         return (
             f"Axes that stand out from noise at the {100 * self.alpha:g}% level: "
@@ -41,7 +46,7 @@ class AxisTest(Result):
 
     def summary(self) -> pd.DataFrame:
         table = pd.DataFrame({"remaining_inertia": self.statistic, "pvalue": self.pvalues})
-        return table.assign(significant=self.pvalues <= self.alpha).dropna()
+        return table.assign(significant=self.significant).dropna()
 
 
 def require_counts_fit(fit: object, purpose: str) -> CAResult:
@@ -111,11 +116,8 @@ def axis_test(
         )
     count = len(fit.eigenvalues)
     last = count if max_axes is None else min(count, require_count("max_axes", max_axes))
-    generator, table, pvalues = (
-        np.random.default_rng(rng),
-        fit.table.to_numpy(),
-        np.full(count, np.nan),
-    )
+    generator, table = np.random.default_rng(rng), fit.table.to_numpy()
+    pvalues = np.full(count, np.nan)
     for k in range(last):
         model = fit.reconstruct(k).to_numpy().clip(min=0).ravel()
         observed, as_large = _inertia_beyond(table[None], k)[0], 0

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, fdtrc
 from ccalearn.inference.assumptions import complete_variates, tail_notes, testable
 from ccalearn.inference.null import null_tail
 from ccalearn.methods.cca import CanonicalSolution
-from ccalearn.methods.errors import DataError, announce, require_share
+from ccalearn.methods.errors import announce, require_choice, require_share
 from ccalearn.methods.fit import Fit
 from ccalearn.methods.results import Array, Table, numbered
 
@@ -33,8 +33,7 @@ def wilks_test(fit: Fit, *, method: str = "rao", alpha: float = 0.05) -> Table:
     DataFrame
         A row per pair: `wilks`, `statistic`, `df1`, `df2` (Rao only), `pvalue`, `significant`.
     """
-    if method not in ("rao", "bartlett"):
-        raise DataError(f"method must be 'rao' or 'bartlett', not {method!r}.")
+    require_choice("method", method, ("rao", "bartlett"))
     alpha = require_share("alpha", alpha, 0.05)
     solution = testable(fit, "Wilks' test")
     table = pd.DataFrame(_wilks(solution, method), numbered(len(solution.correlations)))

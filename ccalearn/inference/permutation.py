@@ -10,7 +10,7 @@ from ccalearn.inference.assumptions import complete_variates, tail_notes, testab
 from ccalearn.inference.resampling import Resampler
 from ccalearn.methods.batches import NUMBERS_PER_BATCH, batches
 from ccalearn.methods.cca import CanonicalSolution
-from ccalearn.methods.errors import DataError, announce, require_count
+from ccalearn.methods.errors import announce, require_choice, require_count
 from ccalearn.methods.fit import Fit
 from ccalearn.methods.penalised import PenalisedFit
 from ccalearn.methods.results import Array, Result, Seed, by_pair, numbered
@@ -81,8 +81,7 @@ def permutation_test(
     else:
         allowed, usual = ["wilks", "largest", "robust"], 9999
     statistic = allowed[0] if statistic is None else statistic
-    if statistic not in allowed:
-        raise DataError(f"For this fit, statistic must be one of {allowed}, not {statistic!r}.")
+    require_choice("For this fit, statistic", statistic, allowed)
     n_resamples = require_count("n_resamples", usual if n_resamples is None else n_resamples)
     shuffle = _by_refitting if isinstance(fit, PenalisedFit) else _by_products
     observed, null, notes = shuffle(fit, statistic, n_resamples, rng)

@@ -78,10 +78,7 @@ class CrossValidation(Result):
             shuffler = Shuffler(fit, fit.solution)
         cost, in_sample, held_out = work.cost(work.n // self.folds), [], []
         step = max(1, NUMBERS_PER_BATCH // cost)
-        each = max(work.n, self.folds * cost)
-        if isinstance(fit, CCAFit) and not fit.solution.full_rank:
-            each = NUMBERS_PER_BATCH  # each shuffle then needs the careful route of cca
-        for count in batches(self.n_shuffles, each, "Shuffling"):
+        for count in batches(self.n_shuffles, max(work.n, self.folds * cost), "Shuffling"):
             orders = work.shuffles(count, rng)
             for noise in map(work.shuffled, orders):
                 folds = members(fold_labels(work.n, self.folds, work.sample.groups, rng))

@@ -10,9 +10,9 @@ from scipy.special import chdtrc
 
 from ccalearn.methods.counts import (
     Counts,
-    as_numbers,
     check_counts,
     is_whole,
+    numeric_table,
     require_counts,
     require_labels,
 )
@@ -132,7 +132,7 @@ class CAResult(Result):
     def _place(self, new: Any, other: Points, known: pd.Index, noun: str) -> Profiles:
         if isinstance(new, dict) and all(map(np.isscalar, new.values())):
             new = pd.Series(new)
-        lines, needed = as_numbers(new), other.mass.index
+        lines, needed = numeric_table(new), other.mass.index
         lines = lines.T if noun == "row" or np.ndim(new) == 1 else lines
         if not isinstance(new, pd.Series | pd.DataFrame | dict):
             if lines.shape[1] != len(needed):
@@ -186,10 +186,13 @@ def _fields(
 
 def standardised_residuals(tables: Array) -> tuple[Array, Array, Array]:
     """S = (P − rc′) / √(rc′) and the masses r and c, of one table or a stack. Empty lines get 0."""
-    S = tables / tables.sum(axis=(-2, -1), keepdims=True)
-    r, c = S.sum(axis=-1, keepdims=True), S.sum(axis=-2, keepdims=True)
-    S -= r * c
-    S /= np.sqrt(np.where(r > 0, r, 1))
+    totals = tables.sum(axis=-1, keepdims=True)
+    n = totals.sum(axis=-2, keepdims=True)
+    r, c = totals / n, tables.sum(axis=-2, keepdims=True) / n
+    # In place: each row's profile, its gap from the average profile, and then the two weights.
+    S = tables / np.where(totals > 0, totals, 1)
+    S -= c
+    S *= np.sqrt(r)
     S /= np.sqrt(np.where(c > 0, c, 1))
     return S, r[..., 0], c[..., 0, :]
 

@@ -27,11 +27,6 @@ class CanonicalSolution(Solution):
     complete_weights: tuple[Array, Array]
     covariate_weights: Array
 
-    @property
-    def full_rank(self) -> bool:
-        """Whether no column is constant or a blend of others."""
-        return self.x_basis.rank + self.y_basis.rank == len(self.x.sd) + len(self.y.sd)
-
     def covariate_scores(self, sample: Sample) -> Array:
         """The covariates as uncorrelated blends with variance 1."""
         return (sample.Z - self.covariate_mean) @ self.covariate_weights

@@ -1,4 +1,4 @@
-"""A checked two-way table of counts, and the step that makes one from long data."""
+"""A two-way table of counts, checked and cleared of totals and empty lines."""
 
 import re
 from collections.abc import Hashable, Iterable
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ccalearn.methods.errors import DataError, announce, counted, listing
+from ccalearn.methods.batches import NUMBERS_PER_BATCH
+from ccalearn.methods.errors import DataError, counted, listing
 from ccalearn.methods.results import Array
 
 TOTAL = re.compile(r"\s*((grand|row|column)[ _])?(totals?|sum|all)\s*", re.IGNORECASE)
@@ -26,58 +27,10 @@ class Counts:
     notes: tuple[str, ...]
 
 
-def crosstab(
-    data: pd.DataFrame, rows: Hashable, columns: Hashable, *, count: Hashable | None = None
-) -> pd.DataFrame:
-    """Turn long data into the two-way table that `ca` takes.
-
-    Parameters
-    ----------
-    data : DataFrame
-        One line per case, or one per combination of categories. Other columns are summed over.
-    rows, columns : column names
-        The two categorical variables. Lines that lack either are left out, with a warning.
-    count : column name, optional
-        How many cases each line stands for. Without it, each stands for one.
-
-    Returns
-    -------
-    DataFrame
-        Counts, with the categories sorted, or in their own order if they are a pandas Categorical.
-    """
-    data = pd.DataFrame(data)
-    names = [rows, columns] if count is None else [rows, columns, count]
-    require_labels(names, data.columns, "column")
-    require_unique_columns(data.columns[data.columns.isin(names)])
-    if len(set(names)) < len(names):
-        raise DataError("rows, columns and count must name different columns.")
-    weights = pd.Series(1, index=data.index)
-    if count is not None:
-        numbers = as_numbers(data[[count]])
-        require_counts(numbers.to_numpy(), numbers.index, numbers.columns)
-        values = numbers.to_numpy()[:, 0]
-        weights = pd.Series(np.rint(values).astype(int) if is_whole(values) else values, data.index)
-    notes = []
-    if incomplete := int(data[[rows, columns]].isna().any(axis=1).sum()):
-        notes.append(f"Left out {counted(incomplete, 'line')} with no '{rows}' or no '{columns}'.")
-    if incomplete == len(data):
-        raise DataError(f"No line has both '{rows}' and '{columns}'. Choose other columns.")
-    forgotten = [name for name in data if str(name).lower() in ("freq", "frequency", "count", "n")]
-    if count is None and (forgotten := [name for name in forgotten if name not in names]):
-        raise DataError(
-            f"The column '{forgotten[0]}' looks like counts. Pass count={forgotten[0]!r}, or drop "
-            "that column if each line is one case."
-        )
-    # A gap makes pandas store whole-number codes as floats, which would label a category "2.0".
-    codes = [c.convert_dtypes() if c.dtype.kind == "f" else c for c in (data[rows], data[columns])]
-    table = weights.groupby(codes, observed=True).sum().unstack(fill_value=0)
-    table.attrs[LEFT_OUT] = announce(notes)  # for ca to repeat, so that a report states it
-    return table
-
-
 def is_whole(values: Array) -> bool:
     """Whether these can be counts."""
-    return bool((np.rint(values) == values).all() or np.allclose(np.rint(values), values, 1e-14, 0))
+    parts = np.array_split(values.ravel("K"), 1 + values.size // NUMBERS_PER_BATCH)
+    return all((np.rint(x) == x).all() or np.allclose(np.rint(x), x, 1e-14, 0) for x in parts)
 
 
 def require_labels(wanted: Iterable[Hashable], labels: pd.Index, noun: str) -> None:
@@ -109,7 +62,7 @@ def require_counts(values: Array, rows: pd.Index, columns: pd.Index) -> None:
         )
 
 
-def as_numbers(table: Any) -> pd.DataFrame:
+def numeric_table(table: Any) -> pd.DataFrame:
     """A copy of any table as floats, with one level of labels."""
     try:
         frame = pd.DataFrame(table)
@@ -165,7 +118,7 @@ def _totals(lines: Array, labels: pd.Index, named: Array, active: Array, noun: s
 
 def check_counts(table: Any, sup_rows: Any = (), sup_columns: Any = ()) -> Counts:
     """Set supplementary lines aside, drop totals and empty lines, and refuse what is no table."""
-    frame = as_numbers(table)
+    frame = numeric_table(table)
     values, labels = frame.to_numpy(), frame.axes
     notes = list(getattr(table, "attrs", {}).get(LEFT_OUT, ()))
     notes += _numbered_rows(frame) if frame.size else []

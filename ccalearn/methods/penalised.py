@@ -75,11 +75,8 @@ class PenalisedFit(Fit):
         return self.y_weights != 0
 
     def title(self) -> str:
-        title, (x, y), recipe = (
-            f"{NAMES[self.method]} of {self._sizes()}",
-            self.penalty,
-            self.procedure,
-        )
+        title, recipe = f"{NAMES[self.method]} of {self._sizes()}", self.procedure
+        x, y = self.penalty
         if self.method != "pls":
             title += f", {recipe.penalty_name} {x:.3g}" + f" for X and {y:.3g} for Y" * (x != y)
         if recipe.folds:

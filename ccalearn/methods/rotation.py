@@ -13,7 +13,7 @@ from ccalearn.methods import columns
 from ccalearn.methods.batches import batches
 from ccalearn.methods.blocks import Sample
 from ccalearn.methods.cca import CCAFit
-from ccalearn.methods.errors import DataError, announce, counted, require_count
+from ccalearn.methods.errors import DataError, announce, counted, require_choice, require_count
 from ccalearn.methods.fit import Fit, OrthogonalFit, Side, Solution
 from ccalearn.methods.results import Array, Result, leading_signs, numbered, pair_table
 
@@ -228,8 +228,7 @@ def rotate(fit: Fit, k: int, *, target: str = "loadings", normalize: bool = True
             "it relies on pairs that are uncorrelated with each other. For a plain matrix of "
             "loadings, use varimax."
         )
-    if target not in list(TARGETS):
-        raise DataError(f"target must be one of {list(TARGETS)}, not {target!r}.")
+    require_choice("target", target, TARGETS)
     solution = _rotated(fit.solution, require_count("k", k), target, normalize, progress=True)
     procedure = partial(_refit, fit.procedure, k, target, normalize)
     forced = ["Rotation spreads the forced correlations of 1 over all the pairs."]

@@ -8,7 +8,7 @@ from ccalearn.course.checking import key
 from ccalearn.course.judging import Wrong, choice, expect, label, parts
 from ccalearn.datasets import load
 from ccalearn.methods.ca import ca
-from ccalearn.methods.counts import crosstab
+from ccalearn.methods.crosstab import crosstab
 from ccalearn.methods.points import ActivePoints
 
 

@@ -11,7 +11,7 @@ from ccalearn.course.judging import Wrong, call, choice, expect, label, parts
 from ccalearn.course.keys.lesson10 import expect_leader
 from ccalearn.datasets import load
 from ccalearn.methods.ca import ca, standardised_residuals
-from ccalearn.methods.counts import crosstab
+from ccalearn.methods.crosstab import crosstab
 
 
 def fathers_and_sons() -> pd.DataFrame:
