@@ -54,9 +54,10 @@ class ProseNumbers(pytest.Item):
         self.cells = cells
 
     def runtest(self):
-        outputs = [output for cell in self.cells for output in cell.test_outputs or []]
-        if missing := unsupported_numbers(self.parent.nb, outputs):
-            pytest.fail("No output supports:\n" + "\n".join(missing), pytrace=False)
+        for item in self.cells:
+            item.cell.outputs = item.test_outputs or []
+        if missing := unsupported_numbers(self.parent.nb.cells):
+            pytest.fail("No nearby output supports:\n" + "\n".join(missing), pytrace=False)
 
     def reportinfo(self):
         return self.path, 0, f"{self.path.name}: {self.name}"

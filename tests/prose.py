@@ -1,10 +1,19 @@
-"""Every number in a notebook's prose must match an output or an input, at its own precision.
+"""Every number in a notebook's prose must match the code or output beside it, at its precision.
+
+"Beside" means the nearest run of code cells above the prose, or the nearest below. For a solution
+it means its own code and the run above its question. Prose may also repeat a value that earlier
+prose quoted, and so tested: from its own section, or from anywhere if it is a lesson's closing
+"So …" section or a model answer. To reach any other code cell, a cell's metadata `cites` a
+piece of that cell's source.
 
 Whole numbers up to 12, years and the usual levels need no support. A cell lists in its `given`
-metadata any number that it only supposes, such as a slider setting to try.
+metadata any number that its section only supposes, such as a slider setting to try.
 """
 
 import re
+from itertools import groupby
+
+from ccalearn.course.notebook import has_tag
 
 NUMBER = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]?\d+)?(\s?\\?%)?")
 NOT_PROSE = re.compile(
@@ -22,22 +31,63 @@ def numbers_in(text):
         yield whole + decimals + exponent + "%" * bool(percent), value, slack * (1 + 1e-9)
 
 
-def unsupported_numbers(notebook, outputs):
-    texts = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in outputs]
-    texts += [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    shown = " ".join(text for text in texts if not text.startswith("<Figure size"))
-    known = set()
-    for written, value, _ in numbers_in(shown):
-        known |= {value, value / 100} if written.endswith("%") else {value}
-    missing = []
-    for position, cell in enumerate(notebook.cells, 1):
-        given = CONVENTIONS | set(cell.metadata.get("given", []))
-        description = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
-        prose = cell.source if cell.cell_type == "markdown" else description
-        for written, value, slack in numbers_in(NOT_PROSE.sub(" ", prose)):
-            if written in given or (written.isdigit() and (value <= 12 or 1800 < value < 2000)):
-                continue
-            scales = (1, 100) if written.endswith("%") else (1,)
-            if not any(abs(seen * scale - value) <= slack for seen in known for scale in scales):
-                missing.append(f"cell {position}: {written}")
-    return missing
+def values_in(text):
+    return {
+        value / scale
+        for written, value, _ in numbers_in(text)
+        for scale in ((1, 100) if written.endswith("%") else (1,))
+    }
+
+
+def shown_by(cell):
+    texts = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in cell.outputs]
+    texts = [text for text in texts if not text.startswith("<Figure size")]
+    return values_in(" ".join([cell.source, *texts]))
+
+
+def prose_of(cell):
+    description = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
+    return NOT_PROSE.sub(" ", description if cell.cell_type == "code" else cell.source)
+
+
+def with_evidence(cells):
+    """Each cell, with the values shown by the code cells that are beside it or that it cites."""
+    runs = [list(run) for _, run in groupby(cells, lambda cell: cell.cell_type == "code")]
+    for index, run in enumerate(runs):
+        for cell in run:
+            first, last = (
+                (index - 3, index) if has_tag(cell, "solution") else (index - 1, index + 1)
+            )
+            sources = [other for each in runs[max(first, 0) : last + 1] for other in each]
+            for piece in cell.metadata.get("cites", []):
+                sources += [other for other in cells if piece in other.source]
+            yield cell, set().union(*(shown_by(c) for c in sources if c.cell_type == "code"))
+
+
+def matching(values, written, value, slack):
+    scales = (1, 100) if written.endswith("%") else (1,)
+    return {seen for seen in values for scale in scales if abs(seen * scale - value) <= slack}
+
+
+def unsupported_numbers(cells):
+    """The faults in the prose of a notebook's cells, which hold their outputs."""
+    faults, tested, in_section, supposed, closing = [], set(), set(), set(), False
+    for position, (cell, shown) in enumerate(with_evidence(cells), 1):
+        given, prose = set(cell.metadata.get("given", [])), prose_of(cell)
+        for index, passage in enumerate(re.split(r"^## ", prose, flags=re.M)):
+            if index:
+                in_section, supposed, closing = set(), set(), passage.startswith("So ")
+            supposed |= given
+            for written, value, slack in numbers_in(passage):
+                small = written.isdigit() and (value <= 12 or 1800 < value < 2000)
+                if small or written in CONVENTIONS | supposed:
+                    continue
+                earlier = tested if closing or has_tag(cell, "model-answer") else in_section
+                found = matching(shown | earlier, written, value, slack)
+                in_section |= found
+                tested |= found
+                if not found:
+                    faults.append(f"cell {position}: {written}")
+        unused = given - {written for written, *_ in numbers_in(prose)}
+        faults += [f"cell {position}: {each} is given but not quoted" for each in sorted(unused)]
+    return faults

@@ -91,9 +91,37 @@ def test_links(path):
             assert (path.parent / target).resolve() in LESSONS + SETS
 
 
+def text(source, **metadata):
+    return nbformat.v4.new_markdown_cell(source, metadata=metadata)
+
+
+def code(source, printed=""):
+    return nbformat.v4.new_code_cell(
+        source, outputs=[nbformat.v4.new_output("stream", text=printed)]
+    )
+
+
 def test_the_prose_test_catches_a_wrong_number():
     prose = "It is 0.82, or 68%, on 2,000 rows (p = 7.0e-11); not 0.83, 69%, 40 or 8e-11. Try 30."
-    cell = nbformat.v4.new_markdown_cell(prose, metadata={"given": ["30"]})
-    book = nbformat.v4.new_notebook(cells=[cell, nbformat.v4.new_code_cell("n = 2_000")])
-    missing = unsupported_numbers(book, [{"text": "-0.8248 0.6803 7.04e-11"}])
-    assert missing == [f"cell 1: {number}" for number in ("0.83", "69%", "40", "8e-11")]
+    cells = [text(prose, given=["30"]), code("n = 2_000", "-0.8248 0.6803 7.04e-11")]
+    faults = [f"cell 1: {number}" for number in ("0.83", "69%", "40", "8e-11")]
+    assert unsupported_numbers(cells) == faults
+
+
+@pytest.mark.parametrize(
+    ("last", "faults"),
+    [
+        (text("Again 0.82, but not 0.37."), ["0.37"]),
+        (text("## Next\nNot even 0.82."), ["0.82"]),
+        (text("## So what?\nAgain 0.82, but not 0.37."), ["0.37"]),
+        (text("## Next\nAgain 0.82, but not 0.37.", tags=["model-answer"]), ["0.37"]),
+        (text("## Next\nBoth 0.82 and 0.37.", cites=["first_fit"]), []),
+        (text("Still 0.37.", cites=["renamed"]), ["0.37"]),
+        (text("The question's 0.37.", tags=["solution"]), []),
+        (text("## Next\nNo longer 50."), ["50"]),
+        (text("Nothing.", given=["40"]), ["40 is given but not quoted"]),
+    ],
+)
+def test_the_prose_test_looks_only_nearby(last, faults):
+    earlier = [code("first_fit", "0.8248 0.3653"), text("0.825. Try 50.", given=["50"]), code("x")]
+    assert unsupported_numbers([*earlier, last]) == [f"cell 4: {fault}" for fault in faults]
