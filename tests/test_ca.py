@@ -238,6 +238,22 @@ def test_the_poles_of_an_axis():
     assert poles.loc["column", "pole"].to_dict() == {"Wife": "negative", "Husband": "positive"}
 
 
+@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.parametrize("kind", [object, "string", "category", "Int64", float])
+def test_crosstab_counts_as_pandas_does(kind):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"a": rng.integers(5, size=200), "b": rng.integers(3, size=200)})
+    data.loc[0, "a"] = 9  # a category that occurs only in a line with a gap
+    data = data.astype(kind).assign(w=rng.integers(4, size=200))
+    data.loc[[0, 7], "b"] = None
+    for count in (None, "w"):
+        weights = data["w"] if count else pd.Series(1, data.index)
+        expected = weights.groupby([data["a"], data["b"]], observed=True).sum().unstack()
+        table = cl.crosstab(data, "a", "b", count=count)
+        assert table.to_dict() == expected.to_dict()
+        assert (table.index.name, table.columns.name) == ("a", "b")
+
+
 def test_crosstab():
     long = load("hair_eye_color")
     table = cl.crosstab(long, "Hair", "Eye", count="Freq")

@@ -67,8 +67,11 @@ def crosstab(
 
 def _categories(column: pd.Series) -> tuple[Array, pd.Index]:
     """Each line's position among a column's sorted categories, or −1 for none, and those."""
+    # pandas codes its own columns of Python strings at half the speed of a bare array.
+    plain = getattr(column.dtype, "storage", None) == "python"
+    codes, labels = pd.factorize(np.asarray(column.array) if plain else column, sort=True)
+    labels = pd.Index(labels)
     # A gap makes pandas store whole-number codes as floats, which would label a category "2.0".
-    codes, labels = pd.factorize(column, sort=True)
     if labels.dtype.kind == "f":
         labels = pd.Index(labels.to_series().convert_dtypes())
     return codes, labels.rename(column.name)
