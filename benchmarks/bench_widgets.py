@@ -80,6 +80,7 @@ def widget_cases(lab: Any, name: str) -> Iterator[Case]:
         raise RuntimeError(lab.errors())
     ours, plain, extreme = shown.all()
     work = f"`explore.{name}`"
+    yield Case(work, "opening, in Python", getattr(cl.explore, name), limit=0.5)
     for label, own, peer in zip(live.controls, *map(every_control, (ours, plain)), strict=True):
         median = statistics.median(delays(lab, ours, own, PRESSES))
         peers = {"interact": statistics.median(delays(lab, plain, peer, PEER_PRESSES))}

@@ -1,7 +1,6 @@
 """Why do weights and loadings tell different stories?"""
 
 import numpy as np
-from matplotlib.lines import Line2D
 
 from ccalearn.explore.controls import slider
 from ccalearn.explore.live import Live, arrow, panels
@@ -27,9 +26,9 @@ def weights_and_loadings() -> Live:
     plane.set_axis_off()
     plane.vlines(0, -0.85, 1, **style.GUIDE)
     plane.text(0, 1.13, "U", size=13, weight="bold", ha="center")
+    plane.plot([], [], color=WEIGHT, linewidth=7, label="weights: the walk to U")
+    plane.plot([], [], color=LOADING, linewidth=7, label="loadings: shadows on U")
     plane.legend(
-        [Line2D([], [], color=colour, linewidth=7) for colour in (WEIGHT, LOADING)],
-        ["weights: the walk to U", "loadings: shadows on U"],
         title="correlation = cos(angle)",
         alignment="left",
         loc="lower right",

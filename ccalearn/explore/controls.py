@@ -20,10 +20,9 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
     return widgets.FloatSlider(value, readout_format=f".{decimals}f", **settings)
 
 
-def steps(label: str, options: Sequence[Any], value: Any = None) -> widgets.Widget:
-    """A slider over a few uneven values. It opens on `value`, or else on the first."""
-    opening = options[0] if value is None else value
-    return widgets.SelectionSlider(description=label, options=options, value=opening, **_look())
+def steps(label: str, options: Sequence[Any], value: Any) -> widgets.Widget:
+    """A slider over a few uneven values."""
+    return widgets.SelectionSlider(description=label, options=options, value=value, **_look())
 
 
 def dropdown(label: str, options: Sequence[Any] | Mapping[str, Any]) -> widgets.Widget:
@@ -31,9 +30,9 @@ def dropdown(label: str, options: Sequence[Any] | Mapping[str, Any]) -> widgets.
     return widgets.Dropdown(description=label, options=options, **_look())
 
 
-def toggle(label: str, value: bool = False) -> widgets.Widget:
+def toggle(label: str) -> widgets.Widget:
     """A box to tick."""
-    return widgets.Checkbox(value, description=label, **_look())
+    return widgets.Checkbox(False, description=label, **_look())
 
 
 class Ladder(widgets.HBox):

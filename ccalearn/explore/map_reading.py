@@ -3,7 +3,6 @@
 from functools import cache, partial
 
 import numpy as np
-from matplotlib.lines import Line2D
 
 from ccalearn.datasets import load
 from ccalearn.explore.controls import dropdown
@@ -46,14 +45,9 @@ def ca_map() -> Live:
     bars.vlines(1, -0.55, 3.6, **style.GUIDE)
     for line, name in enumerate(names):
         bars.text(1.1, line - 0.3, name, color=style.Y_COLOUR, va="center")
-    bars.legend(
-        [Line2D([], [], color=style.X_COLOUR, linewidth=7), Line2D([], [], **style.DIAMOND)],
-        ["in the table", "from these two axes"],
-        loc="upper left",
-        handlelength=1,
-        borderaxespad=0,
-        frameon=False,
-    )
+    bars.plot([], [], color=style.X_COLOUR, linewidth=7, label="in the table")
+    bars.plot([], [], label="from these two axes", **style.DIAMOND)
+    bars.legend(loc="upper left", handlelength=1, borderaxespad=0, frameon=False)
 
     def draw(scaling: str, axes: tuple[int, int], row: str) -> str:
         points, arrows = points_of(scaling, axes), ARROWS[scaling]

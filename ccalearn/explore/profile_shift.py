@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.lines import Line2D
 from scipy.linalg import orthogonal_procrustes
 
 from ccalearn.datasets import load
@@ -35,17 +34,9 @@ def profiles() -> Live:
     bars.set(xlim=(0, 100), ylim=(lines[-1] + 0.7, -0.7), xlabel="Profile (%)")
     bars.set_yticks(lines, [*chores, "Average"], size=9)
     bars.tick_params(axis="y", length=0)
-    bars.legend(
-        [Line2D([], [], color=colour, linewidth=7) for colour in style.SEGMENTS[:4]],
-        list(table.columns),
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=2,
-        fontsize=8.5,
-        handlelength=1,
-        borderaxespad=0,
-        frameon=False,
-    )
+    for name, colour in zip(table.columns, style.SEGMENTS, strict=False):
+        bars.plot([], [], color=colour, linewidth=7, label=name)
+    bars.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, handlelength=1, **style.LEGEND)
     plane.set(xlim=(-1.75, 2.15), ylim=(-1.45, 1.95), aspect="equal")
     plane.set_xlabel("Symmetric map: compare chores with chores")
     plane.plot(0, 0, "+", color=style.CHANCE, markersize=12)

@@ -63,7 +63,7 @@ def shrinkage() -> Live:
         )
 
     controls = {
-        "shrinkage": steps("Shrinkage", RUNGS),
+        "shrinkage": steps("Shrinkage", RUNGS, 0),
         "n": steps("n, rows", ROWS, 60),
         "link": dropdown("Linked through", LINKS),
     }

@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.ticker import PercentFormatter
 
@@ -35,9 +34,10 @@ def sample_size() -> Live:
     found.set(ylim=(-0.25, 1.16), yticks=np.linspace(-0.2, 1, 7))
     found.set_ylabel("Correlation (mean and middle 80%)")
     found.axhline(0, **style.GUIDE)
-    keys = [Line2D([], [], color=colour, marker=mark, label=name) for name, colour, mark in KINDS]
-    keys.insert(1, Line2D([], [], color=style.TRUTH, linestyle="--", label="true ρ"))
-    found.legend(handles=keys, loc="upper center", ncols=3, frameon=False, borderaxespad=0)
+    for name, colour, marker in KINDS:
+        found.plot([], [], color=colour, marker=marker, label=name)
+    found.plot([], [], "--", color=style.TRUTH, label="true ρ")
+    found.legend(loc="upper center", ncols=3, frameon=False, borderaxespad=0)
     detected.set(ylim=(0, 1.03), ylabel="Power of Wilks' test at 5%")
     detected.yaxis.set_major_formatter(PercentFormatter(1))
     detected.axhline(0.8, color=style.ACCENT, linestyle=":")
