@@ -41,6 +41,7 @@ def false_alarms(
     *,
     df: int = 0,
     visits: object = None,
+    covariates: int = 0,
     method: Callable[..., Fit] = cl.cca,
     samples: int = 1000,
 ) -> str:
@@ -52,7 +53,7 @@ def false_alarms(
             scale = rng.chisquare(df, (n, 1)) ** -0.5
             X, Y = X * scale, Y * scale
         if visits is None:
-            fit = method(X, Y)
+            fit = method(X, Y, covariates=rng.normal(size=(n, covariates)) if covariates else None)
         else:
             person = np.arange(n).repeat(visits)
             X, Y = (rng.normal(block[person], 0.5) for block in (X, Y))
@@ -62,9 +63,22 @@ def false_alarms(
     return f"{size} | {samples:,} | {alarms / samples:.1%} | {heavy / samples:.0%}"
 
 
+def skewed(samples: int = 100) -> str:
+    """How often a real pair is missed in lognormal columns, and found in their logarithms."""
+    missed = advised = logs = 0
+    for seed in range(samples):
+        X, Y = cl.datasets.simulate(100, 3, 3, [0.5], rng=seed)
+        report = cl.report(cl.cca(np.exp(X), np.exp(Y)))
+        if not report.n_supported:
+            missed, advised = missed + 1, advised + ("logarithms" in " ".join(report.caveats))
+        logs += judge(cl.cca(X, Y), seed).n_supported > 0
+    return f"Skewed: {missed} of {samples} missed, {advised} with advice; {logs} found in logs"
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", cl.DataWarning)
-    ridge = partial(cl.ridge_cca, shrinkage=0.3)
+    ridge = partial(false_alarms, (40, 30, 8), method=partial(cl.ridge_cca, shrinkage=0.3))
+    eight = partial(false_alarms, (40, 3, 3), covariates=8)
     for name, run in {
         "Normal": partial(false_alarms, (50, 5, 5), samples=2000),
         "Normal, few rows": partial(false_alarms, (20, 3, 3)),
@@ -75,9 +89,12 @@ if __name__ == "__main__":
         "People with 1 to 10 rows": partial(
             false_alarms, (16, 3, 3), visits=np.arange(16) % 10 + 1
         ),
-        "Ridge, t(5)": partial(false_alarms, (40, 30, 8), df=5, method=ridge, samples=300),
+        "Eight covariates, t(3)": partial(eight, df=3, samples=3000),
+        "Ridge, t(5)": partial(ridge, df=5),
+        "Ridge, three covariates, t(3)": partial(ridge, df=3, covariates=3),
     }.items():
         print(f"| {name} | {run()} |", flush=True)
+    print(skewed())
     tied = (cl.cca(*cl.datasets.simulate(150, 2, 2, [0.7, 0.7], rng=seed)) for seed in range(200))
     swaps = np.array([cl.bootstrap(fit, n_resamples=399, rng=0).swap_rate[1] for fit in tied])
     print(f"Ties read: {np.mean(swaps <= 0.05):.0%}; no caveat: {np.mean(swaps <= 0.01):.0%}")

@@ -82,6 +82,16 @@ def test_false_alarms_stay_near_five_percent(kind):
         assert np.mean(np.array(found) >= 1) > 0.6  # and the real pair is usually found
 
 
+def test_extreme_rows_do_not_drag_a_penalised_test_through_the_covariates():
+    # Measured from the least-squares fit, the levelled rows raised an alarm in one sample of six.
+    rng, alarms = np.random.default_rng(0), 0
+    for seed in range(120):
+        X, Y = np.split(rng.normal(size=(40, 38)) * rng.chisquare(3, (40, 1)) ** -0.5, [30], axis=1)
+        fit = cl.ridge_cca(X, Y, shrinkage=0.3, covariates=rng.normal(size=(40, 3)), n_pairs=1)
+        alarms += judge(fit, seed, 19).n_supported
+    assert 0 < alarms <= 12
+
+
 def test_reports_of_noise_say_so_and_interpret_nothing():
     rng = np.random.default_rng(0)
     fits = [cl.cca(*cl.datasets.simulate(30, 3, 4, rng=rng)) for _ in range(4)]
@@ -157,6 +167,15 @@ def test_a_link_lost_to_skewness_is_not_called_chance():
     assert report.verdict == "Nothing was found once extreme rows were discounted."
     assert "logarithms or ranks" in " ".join(report.caveats)
     assert cl.report(cl.cca(X.rank(), Y.rank()), groups=firms["firm"]).n_supported == 1
+
+
+def test_a_link_hidden_by_skewed_columns_comes_with_the_remedy():
+    X, Y = cl.datasets.simulate(100, 3, 3, [0.5], rng=0)
+    X["rare"] = np.arange(100) < 5  # skewed too, but nothing can be done about it
+    report = cl.report(cl.cca(X.assign(x1=np.exp(3 * X.x1)), Y))
+    assert_interprets_nothing(report)
+    assert re.search("skewness in x1 can hide .* logarithms or ranks", " ".join(report.caveats))
+    assert cl.report(cl.cca(X, Y)).n_supported == 1
 
 
 def test_partial_cca_counts_the_rows_that_it_dropped():

@@ -23,7 +23,7 @@ ARCH_SHARE, ARCH_POINTS = 0.8, 10  # a parabola fits fewer points than this too 
 def write(fit: CAResult, seed: int) -> Report:
     """Test the axes, and describe only those that the test supports."""
     size = " and ".join(
-        counted(len(labels), side) + f" ({labels.name})" * bool(labels.name)
+        counted(len(labels), side) + (f" ({labels.name})" if labels.name else "")
         for side, labels in zip(("row", "column"), fit.counts.table.axes, strict=True)
     )
     draft = Draft(list(_method(fit, size)), [n for n in fit.notes if "axis_test" not in n])
@@ -36,8 +36,8 @@ def write(fit: CAResult, seed: int) -> Report:
         headline = "No test applies, so nothing can be concluded beyond this table."
         test = "The values are not counts, so the sample's size is unknown and no test applies."
         draft.sentences.append(f"{test} No axis is interpreted.")
-        draft.sections.append(_inertias(fit, pvalues, ()))
-        draft.sections.append(_map(fit, min(2, len(fit.eigenvalues)), "It may show only noise."))
+        draft.sections.append(_inertias(fit, pvalues))
+        draft.sections.append(_map(fit, len(fit.eigenvalues), "It may show only noise."))
     else:
         result = axis_test(fit, max_axes=MOST_TESTED, rng=seed)
         pvalues, found = result.pvalues.dropna(), result.n_significant
@@ -48,45 +48,47 @@ def write(fit: CAResult, seed: int) -> Report:
             f"The verdict rests on {name} alone, at the 5% level. Unlike the χ² test, it says how "
             "many axes stand out, and allows for small counts."
         )
-        outcome = (
-            f"found no evidence of an association ({p_phrase(pvalues[1])}), so no axis is "
-            "interpreted. This does not show that rows and columns are unrelated"
-        )
+        draft.caveats += result.notes
+        draft.warn_if_borderline(pvalues, result.n_resamples)
         if found:
             count = f"{found} {'axis' if found == 1 else 'axes'} of {len(fit.eigenvalues)}"
             headline = f"The test supports {count}."
-            share = f"{fit.percent.head(found).sum():.1f}% of the inertia"
-            outcome = f"supported {count} ({p_list('axis', pvalues)}), with {share}"
-        draft.sentences.append(f"At the 5% level, {name} {outcome}.")
-        draft.caveats += result.notes
-        draft.warn_if_borderline(pvalues, result.n_resamples)
-        figure = Picture("Each axis's share of the inertia.", partial(scree, fit, result))
-        draft.sections.append(_inertias(fit, pvalues, (figure,) * bool(found)))
-        if found:
-            rest = f"It leaves out {found - 2} of the supported axes." * (found > 2)
-            draft.sections.append(_map(fit, min(2, found), rest))
+            draft.sentences.append(
+                f"At the 5% level, {name} supported {count} ({p_list('axis', pvalues)}), with "
+                f"{fit.percent.head(found).sum():.1f}% of the inertia."
+            )
+            figure = Picture("Each axis's share of the inertia.", partial(scree, fit, result))
+            rest = f"It leaves out {found - 2} of the supported axes." if found > 2 else ""
+            draft.sections += [_inertias(fit, pvalues, figure), _map(fit, found, rest)]
             _describe(draft, fit, found)
+        else:
+            draft.sentences.append(
+                f"At the 5% level, {name} found no evidence of an association "
+                f"({p_phrase(pvalues[1])}), so no axis is interpreted. This does not show that "
+                "rows and columns are unrelated."
+            )
+            draft.sections.append(_inertias(fit, pvalues))
         checks.record(draft, _checks(fit, found))
     if fit.chi2 is not None and max(fit.counts.table.shape) <= MOST_LISTED:
         cells = fit.counts.table.map(number, places=0)
-        corner = cells.index.name or ""
-        draft.sections.append(
-            Section("Counts", table=cells.reset_index(names=corner, allow_duplicates=True))
-        )
+        cells = cells.reset_index(names=cells.index.name or "", allow_duplicates=True)
+        draft.sections.append(Section("Counts", table=cells))
     return draft.finish(f"Correspondence analysis of {size}", headline, test, pvalues, seed)
 
 
 def _method(fit: CAResult, size: str) -> Iterator[str]:
-    cases = f", counting {fit.n:,.0f} cases that were assumed independent" * (fit.chi2 is not None)
+    cases = chi2 = ""
+    if fit.chi2 is not None:
+        cases = f", counting {fit.n:,.0f} cases that were assumed independent"
+        chi2 = f" (χ² = {fit.chi2:,.1f} on {fit.df:,} df)"
     yield f"Correspondence analysis was applied to a table of {size}{cases}."
     yield from fit.counts.notes  # the lines that were left out
     if extra := [*fit.counts.sup_rows.index, *fit.counts.sup_columns.index]:
         yield f"Supplementary points ({joined(extra)}) took no part in the fit."
-    chi2 = "" if fit.chi2 is None else f" (χ² = {fit.chi2:,.1f} on {fit.df:,} df)"
     yield f"The total inertia was {fit.total_inertia:.3g}{chi2}."
 
 
-def _inertias(fit: CAResult, pvalues: pd.Series, pictures: tuple[Picture, ...]) -> Section:
+def _inertias(fit: CAResult, pvalues: pd.Series, *pictures: Picture) -> Section:
     cells = {
         "Inertia": fit.eigenvalues.map("{:.4f}".format),
         "Share": fit.percent.map("{:.1f}%".format),
@@ -99,12 +101,12 @@ def _inertias(fit: CAResult, pvalues: pd.Series, pictures: tuple[Picture, ...]) 
 
 
 def _map(fit: CAResult, count: int, remark: str) -> Section:
-    axes = list(range(1, count + 1))
+    axes = [1, 2][:count]
     text = (
         f"The symmetric map shows {fit.percent[axes].sum():.1f}% of the inertia. The distance from "
         f"a row to a column means nothing. {remark}"
     )
-    draw, size = partial(ca_map, fit, axes=axes), (7.2, 6.2 if count == 2 else 4.0)
+    draw, size = partial(ca_map, fit, axes=axes), (7.2, 6.2 if count > 1 else 4.0)
     return Section("Map", text, pictures=(Picture("The symmetric map.", draw, size),))
 
 
@@ -130,7 +132,8 @@ def _describe(draft: Draft, fit: CAResult, found: int) -> None:
                 f"Axis {axis} ({fit.percent[axis]:.1f}%) was too close in inertia to axis "
                 f"{joined(near)} for its direction to be stable, so it is not interpreted alone."
             )
-        draft.sentences += [reading] * (axis <= MOST_TOLD)
+        if axis <= MOST_TOLD:
+            draft.sentences.append(reading)
         table = table.sort_values(["side", "coordinate"], ascending=[False, True])
         cells = {
             "Side": table.side,
@@ -153,7 +156,8 @@ def _pole(fit: CAResult, points: pd.DataFrame) -> str:
     phrases = []
     for side, labels in zip(("row", "column"), fit.counts.table.axes, strict=True):
         if named := list(points.label[points.stable & (points.side == side)]):
-            kind = f"{labels.name}:" if labels.name else side + "s" * (len(named) > 1)
+            noun = side if len(named) == 1 else f"{side}s"
+            kind = f"{labels.name}:" if labels.name else noun
             phrases.append(f"{kind} {joined(named, 6)}")
     return "; ".join(phrases) or "no stable point"
 
@@ -170,12 +174,11 @@ def _checks(fit: CAResult, found: int) -> Iterator[Check]:
     )
     if not found:
         return
-    sides, shown = (fit.rows, fit.columns), list(range(1, min(found, 2) + 1))
+    sides = fit.rows, fit.columns
     most = pd.concat([points.contributions.iloc[:, :found].max(axis=1) for points in sides])
-    mass, quality = (
-        pd.concat(each) for each in zip(*((s.mass, s.quality(shown)) for s in sides), strict=True)
-    )
-    rare = most.index[(most.to_numpy() > 25) & (mass.to_numpy() * fit.n < 10)]
+    mass = np.concatenate([points.mass for points in sides])
+    quality = pd.concat([points.quality([1, 2][:found]) for points in sides])
+    rare = most.index[(most > 25) & (mass * fit.n < 10)]
     yield Check(
         "Points with under 10 cases and over 25% of an axis",
         str(len(rare)),
@@ -193,8 +196,8 @@ def _checks(fit: CAResult, found: int) -> Iterator[Check]:
     )
     if found > 1 and len(mass) >= ARCH_POINTS:
         first, second = np.vstack([points.principal.iloc[:, :2] for points in sides]).T
-        parabola = np.vander(first, 3) * np.sqrt(mass.to_numpy())[:, None]
-        second = second * np.sqrt(mass.to_numpy())
+        parabola = np.vander(first, 3) * np.sqrt(mass)[:, None]
+        second = second * np.sqrt(mass)
         share = np.sum((parabola @ np.linalg.pinv(parabola) @ second) ** 2) / np.sum(second**2)
         yield Check(
             "Share of axis 2 that is a parabola in axis 1",

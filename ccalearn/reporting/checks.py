@@ -1,6 +1,6 @@
-"""The assumption checks of a report on two sets. Each yields a row, and a caveat if it fails."""
+"""The assumption checks of a report on two sets. Each gives a row, and a caveat if it fails."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,19 +12,22 @@ from ccalearn.inference.resampling import Resampler
 from ccalearn.methods.cca import CCAFit
 from ccalearn.methods.fit import Fit
 from ccalearn.reporting.document import Draft, Section
-from ccalearn.reporting.verdict import Verdict, standardised, tails
+from ccalearn.reporting.verdict import Verdict, groups_of, standardised
 from ccalearn.reporting.words import joined, number
 
-ROWS_PER_VARIABLE, CONDITION_LIMIT, MOST_SUSPECTS = 20, 100, 50
+ROWS_PER_VARIABLE, CONDITION_LIMIT, SKEWNESS_LIMIT = 20, 100, 2
+MOST_SUSPECTS = 50  # rows whose influence on a penalised fit is measured
 MOST_CODES = 12  # a covariate with more distinct values is taken to be an amount
+TRANSFORM = "Correct any errors in the data, or else fit logarithms or ranks and report both fits."
 
 
 class Check(NamedTuple):
     name: str
-    value: str
-    guide: str
-    passed: bool | None  # None if it could not be checked
-    caveat: str = ""  # shown only if the check fails
+    value: str = "–"
+    guide: str = "–"
+    passed: bool | None = None  # None if it could not be checked
+    caveat: str = ""  # shown if the check fails
+    matters: bool = True  # False if failing changes nothing that this report says
 
 
 def record(draft: Draft, checks: Iterable[Check]) -> None:
@@ -32,7 +35,7 @@ def record(draft: Draft, checks: Iterable[Check]) -> None:
     words, rows = {True: "met", False: "not met", None: "not checked"}, []
     for check in checks:
         rows.append((check.name, check.value, check.guide, words[check.passed]))
-        if check.passed is False and check.caveat:
+        if check.passed is False and check.matters:
             draft.caveats.append(check.caveat)
     table = pd.DataFrame(rows, columns=["Check", "Found", "Guide", "Outcome"])
     draft.sections.append(Section("Checks", "The guides are rules of thumb, not tests.", table))
@@ -49,53 +52,88 @@ def coded_covariates(fit: Fit) -> list[str]:
     return found
 
 
-def of_pairs(fit: Fit, verdict: Verdict) -> Iterator[Check]:
-    """Rows per variable, conditioning, tails and influence, for a fit that is not rotated."""
-    found, groups = verdict.n_supported, fit.blocks.sample.groups if fit.blocks.has_rows else None
+def of_pairs(fit: Fit, verdict: Verdict) -> list[Check]:
+    """The checks of a fit that is not rotated."""
+    checks = (_size, _conditioning, _skewness, _tails, _influence)
+    return [check(fit, verdict) for check in checks]
+
+
+def _size(fit: Fit, verdict: Verdict) -> Check:
+    groups = groups_of(fit)
     unit, count = ("row", fit.n) if groups is None else ("group", groups.max() + 1)
     ratio = count / max(np.count_nonzero(side.sd) for side in (fit.solution.x, fit.solution.y))
+    found = verdict.n_supported
     cost = "the in-sample correlations are inflated" if found else "a real link is easily missed"
-    yield Check(
+    return Check(
         f"{unit.capitalize()}s per variable in the larger set",
         f"{ratio:.1f}",
         f"{ROWS_PER_VARIABLE} or more",
         bool(ratio >= ROWS_PER_VARIABLE),
-        f"With {ratio:.1f} {unit}s per variable in the larger set, {cost}." * bool(verdict.test),
+        f"With {ratio:.1f} {unit}s per variable in the larger set, {cost}.",
+        matters=bool(verdict.test),
     )
 
-    conditions = dict(zip("XY", _condition_numbers(fit), strict=True))
-    poor = [name for name, value in conditions.items() if value > CONDITION_LIMIT]
-    yield Check(
+
+def _conditioning(fit: Fit, verdict: Verdict) -> Check:
+    """Each set's largest eigenvalue of the correlation matrix, over its smallest."""
+    if isinstance(fit, CCAFit):
+        bases = fit.solution.x_basis, fit.solution.y_basis
+        x, y = (np.inf if b.dependent.any() else np.linalg.cond(b.weights) ** 2 for b in bases)
+    else:
+        x, y = (np.linalg.cond(M) ** 2 if M.shape[1] < fit.n else np.inf for M in standardised(fit))
+    poor = [name for name, value in (("X", x), ("Y", y)) if value > CONDITION_LIMIT]
+    return Check(
         "Condition number of the correlations",
-        ", ".join(f"{s}: {f'{c:,.0f}' if c < 1e10 else 'singular'}" for s, c in conditions.items()),
+        "X: {}, Y: {}".format(*(f"{c:,.0f}" if c < 1e10 else "singular" for c in (x, y))),
         f"{CONDITION_LIMIT} or less",
         not poor,
         f"Some columns of {joined(poor)} nearly repeat others, so their weights say little. Read "
-        "the loadings instead." * bool(found),
+        "the loadings instead.",
+        matters=verdict.n_supported > 0,
     )
 
-    names = "Heavy tails shared by the sets", "Most influential row"
-    if not (fit.blocks.has_rows and verdict.test):
-        yield from (Check(name, "–", "–", None) for name in names)
-        return
-    kappa, limit = tails(fit)
-    yield Check(
-        names[0],
-        f"κ = {kappa:.2f}",
-        f"{limit:.2f} or less",
-        bool(kappa <= limit),
-        "Some rows are extreme in both sets. They can inflate the correlations, and the test that "
-        "discounts them can miss a real link. Look for errors, and for skewed columns to transform."
-        * bool(kappa > SHARED_TAILS_LIMIT),
+
+def _skewness(fit: Fit, verdict: Verdict) -> Check:
+    name, blocks = "Very skewed columns", fit.blocks
+    if not (blocks.has_rows and verdict.test):
+        return Check(name)
+    data = pd.DataFrame(np.hstack([blocks.sample.X, blocks.sample.Y]))
+    labels = np.array([*map(str, blocks.x_names), *map(str, blocks.y_names)])
+    # No transformation changes a column of two values.
+    skewed = labels[(data.skew().abs() > SKEWNESS_LIMIT) & (data.nunique() > 2)]
+    return Check(
+        name,
+        joined(skewed, 4) or "none",
+        f"skewness within ±{SKEWNESS_LIMIT}",
+        not len(skewed),
+        f"Strong skewness in {joined(skewed)} can hide a real link. {TRANSFORM}",
+        matters=verdict.n_supported == 0,
     )
-    yield _influence(fit, names[1], max(found, 1))
 
 
-def _influence(fit: Fit, name: str, pairs: int) -> Check:
+def _tails(fit: Fit, verdict: Verdict) -> Check:
+    name = "Heavy tails shared by the sets"
+    if np.isnan(verdict.kappa):
+        return Check(name)
+    return Check(
+        name,
+        f"κ = {verdict.kappa:.2f}",
+        f"{verdict.kappa_limit:.2f} or less",
+        not verdict.heavy,
+        "Some rows are extreme in both sets. They can lift a correlation above its chance level, "
+        f"and the test that discounts them can miss a real link. {TRANSFORM}",
+        matters=verdict.kappa > SHARED_TAILS_LIMIT or verdict.n_supported == 0,
+    )
+
+
+def _influence(fit: Fit, verdict: Verdict) -> Check:
     """The row whose removal moves one of the first pairs most."""
+    name, pairs = "Most influential row", max(verdict.n_supported, 1)
+    if not (fit.blocks.has_rows and verdict.test):
+        return Check(name)
     work, r, rows = Resampler.of(fit), fit.solution.correlations[:pairs], np.arange(fit.n)
     if work.n - 1 < max(work.rows_needed, 3):  # no row can be spared
-        return Check(name, "–", "–", None)
+        return Check(name)
     if not isinstance(fit, CCAFit):  # refits are slow, so try only rows that pull hard on r
         u, v = (scores.to_numpy()[:, :pairs] for scores in (fit.x_scores, fit.y_scores))
         rows = np.argsort(-np.abs(2 * u * v - r * (u**2 + v**2)).max(axis=1))[:MOST_SUSPECTS]
@@ -112,11 +150,3 @@ def _influence(fit: Fit, name: str, pairs: int) -> Check:
         f"Without row '{label}', the correlation of pair {k + 1} goes from {number(r[k])} to "
         f"{number(r[k] + change)}. Check that row, and report the result with and without it.",
     )
-
-
-def _condition_numbers(fit: Fit) -> list[float]:
-    """Each set's largest eigenvalue of the correlation matrix, over its smallest."""
-    if not isinstance(fit, CCAFit):
-        return [np.linalg.cond(M) ** 2 if M.shape[1] < fit.n else np.inf for M in standardised(fit)]
-    bases = fit.solution.x_basis, fit.solution.y_basis
-    return [np.inf if b.dependent.any() else np.linalg.cond(b.weights) ** 2 for b in bases]

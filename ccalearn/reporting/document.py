@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader
+from jinja2 import Template
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from ccalearn.methods.errors import DataError
 from ccalearn.reporting.words import ALPHA
 
-TEMPLATES = Environment(loader=PackageLoader("ccalearn.reporting", "."), autoescape=True)
+HTML = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
 # What Markdown, its tables or its maths would act on. An underscore inside a word is safe.
 MARKUP = re.compile(r"[\\`*\[\]|$&~^@]|<(?! )|(?<![^\W_])_|_(?![^\W_])")
 
@@ -109,7 +109,7 @@ class Report:
 
     def to_html(self) -> str:
         """One self-contained page."""
-        return TEMPLATES.get_template("report.html").render(report=self, page=True)
+        return HTML.render(report=self, page=True)
 
     def to_markdown(self) -> str:
         """Markdown, with the figures embedded at its end."""
@@ -120,7 +120,8 @@ class Report:
         blocks, figures = [f"# {plain(self.title)}", f"**{plain(self.verdict)}**"], list[str]()
         for section in self.sections:
             rows = [[plain(cell) for cell in row] for row in section.rows]
-            rows[1:1] = [["---"] * len(header) for header in rows[:1]]
+            if rows:
+                rows.insert(1, ["---"] * len(rows[0]))
             blocks += [f"## {plain(section.heading)}", plain(section.text)]
             blocks.append("\n".join(f"- {plain(item)}" for item in section.items))
             blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
@@ -163,7 +164,7 @@ class Report:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        return TEMPLATES.get_template("report.html").render(report=self, page=False)
+        return HTML.render(report=self, page=False)
 
 
 @dataclass

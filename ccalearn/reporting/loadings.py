@@ -1,5 +1,6 @@
 """What the supported pairs are made of, said only as far as the bootstrap bears it out."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -44,26 +45,7 @@ def describe(draft: Draft, fit: Fit, supported: int, seed: int) -> None:
         )
     resampled = _resample(draft, fit, seed)
     for pair in range(1, supported + 1):
-        table, name = _numbers(fit, resampled, pair), f"{noun} {pair}"
-        reading, swaps = _reading(table, resampled, pair, name), ""
-        draw, caption = partial(_unjudged, fit, pair), f"The loadings and weights of {name}."
-        drawn = pair <= MOST_DRAWN
-        if resampled:
-            draw = partial(trust.intervals, resampled, pair=pair)
-            caption = f"The loadings of {name}. A hollow mark's interval includes zero."
-            if (rate := resampled.swap_rate[pair]) <= SWAP_LIMIT:
-                swaps = f" The pair swapped places in {rate:.1%} of resamples."
-                close = f"{name.capitalize()} is close to another, and a new sample could mix them."
-                draft.caveats += [close] * bool(rate > CLOSE_SWAPS)
-            else:
-                swaps, drawn = " Its intervals may be too narrow.", False
-        lines = sum(min(len(names), pairs.MOST_VARIABLES) for names in _names(fit))
-        size = 6.4, 1.7 + 0.22 * lines
-        figures = (Picture(caption, draw, size),) * drawn
-        draft.sentences += [reading] * bool(resampled and pair <= MOST_TOLD)
-        cells = _cells(table)
-        cut = f" The table has the {len(cells)} largest loadings." * (len(cells) < len(table))
-        draft.sections.append(Section(name.capitalize(), reading + swaps + cut, cells, figures))
+        _pair(draft, fit, resampled, pair, f"{noun} {pair}")
     if resampled:
         draft.sentences.append(
             f"A loading counted as stable if it reached {pairs.CONVENTION:.2f} in size, its 95% "
@@ -71,19 +53,47 @@ def describe(draft: Draft, fit: Fit, supported: int, seed: int) -> None:
             f"its pair swapped places in at most {SWAP_LIMIT:.0%} of resamples. Each pair's "
             "overall sign is arbitrary."
         )
+        if not isinstance(fit, CCAFit):
+            draft.caveats.append(
+                "The intervals show how much the estimates vary. How often they cover the truth "
+                "has not been measured for rotated or penalised fits."
+            )
     else:
         draft.sentences.append("The loadings' stability is unknown, so they are not interpreted.")
     if isinstance(fit, OrthogonalFit):
         _redundancy(draft, fit, supported, noun)
-    if resampled and not isinstance(fit, CCAFit):
-        draft.caveats.append(
-            "The intervals show how much the estimates vary. How often they cover the truth has "
-            "not been measured for rotated or penalised fits."
+
+
+def _pair(draft: Draft, fit: Fit, resampled: BootstrapResult | None, pair: int, name: str) -> None:
+    """One pair's section, and its sentence in the paragraph."""
+    table = _numbers(fit, resampled, pair)
+    lines = table.side.value_counts().clip(upper=pairs.MOST_VARIABLES).sum()
+    size, pictures = (6.4, 1.7 + 0.22 * lines), []
+    if not resampled:
+        text = "These values describe this sample only: their stability is unknown."
+        caption = f"The loadings and weights of {name}."
+        pictures.append(Picture(caption, partial(_unjudged, fit, pair), size))
+    elif (rate := resampled.swap_rate[pair]) > SWAP_LIMIT:
+        reading = (
+            f"{name.capitalize()} swapped places with another in {rate:.1%} of resamples, so its "
+            "loadings are not interpreted."
         )
-
-
-def _names(fit: Fit) -> tuple[pd.Index, pd.Index]:
-    return fit.blocks.x_names, fit.blocks.y_names
+        text = f"{reading} Its intervals may be too narrow."
+    else:
+        reading = f"In {name}, {'; '.join(_stable_loadings(table))}."
+        text = f"{reading} The pair swapped places in {rate:.1%} of resamples."
+        caption = f"The loadings of {name}. A hollow mark's interval includes zero."
+        pictures.append(Picture(caption, partial(trust.intervals, resampled, pair=pair), size))
+        if rate > CLOSE_SWAPS:
+            draft.caveats.append(
+                f"{name.capitalize()} is close to another, and a new sample could mix them."
+            )
+    if resampled and pair <= MOST_TOLD:
+        draft.sentences.append(reading)
+    if len(cells := _cells(table)) < len(table):
+        text += f" The table has the {len(cells)} largest loadings."
+    drawn = tuple(pictures) if pair <= MOST_DRAWN else ()
+    draft.sections.append(Section(name.capitalize(), text, cells, drawn))
 
 
 def _unjudged(fit: Fit, pair: int, *, ax: Axes) -> Axes:
@@ -119,7 +129,8 @@ def _numbers(fit: Fit, resampled: BootstrapResult | None, pair: int) -> pd.DataF
     def both(source: object, field: str) -> np.ndarray:
         return np.concatenate([getattr(source, f"{side}_{field}")[pair] for side in "xy"])
 
-    names = [(side, str(name)) for side, own in zip("XY", _names(fit), strict=True) for name in own]
+    names = [("X", str(name)) for name in fit.blocks.x_names]
+    names += [("Y", str(name)) for name in fit.blocks.y_names]
     table = pd.DataFrame(names, columns=["side", "name"])
     for column, field in (("loading", "loadings"), ("weight", "weights_std")):
         table[column] = both(fit, field)
@@ -136,24 +147,12 @@ def _numbers(fit: Fit, resampled: BootstrapResult | None, pair: int) -> pd.DataF
     return table.dropna(subset="loading")
 
 
-def _reading(table: pd.DataFrame, resampled: BootstrapResult | None, pair: int, name: str) -> str:
-    """One sentence on a pair, which names only its stable loadings."""
-    if not resampled:
-        return "These values describe this sample only: their stability is unknown."
-    if (rate := resampled.swap_rate[pair]) > SWAP_LIMIT:
-        return (
-            f"{name.capitalize()} swapped places with another in {rate:.1%} of resamples, so its "
-            "loadings are not interpreted."
-        )
-    clauses = []
+def _stable_loadings(table: pd.DataFrame) -> Iterator[str]:
+    """A clause for each set."""
     for side, own in table.sort_values("loading", key=abs, ascending=False).groupby("side"):
-        stable = own[own.stable]
-        found = joined((f"{row.name} ({number(row.loading)})" for row in stable.itertuples()), 6)
-        clauses.append(
-            f"the {side} variate had "
-            + (f"stable loadings for {found}" if found else "no stable loading")
-        )
-    return f"In {name}, {'; '.join(clauses)}."
+        named = [f"{row.name} ({number(row.loading)})" for row in own[own.stable].itertuples()]
+        found = f"stable loadings for {joined(named, 6)}" if named else "no stable loading"
+        yield f"the {side} variate had {found}"
 
 
 def _cells(table: pd.DataFrame) -> pd.DataFrame:
@@ -181,7 +180,7 @@ def _redundancy(draft: Draft, fit: OrthogonalFit, supported: int, noun: str) -> 
         }
     ).head(supported)
     x, y = shares[["X redundancy", "Y redundancy"]].sum()
-    left = " left by the covariates" * bool(fit.blocks.coding)
+    left = " left by the covariates" if fit.blocks.coding else ""
     draft.sentences.append(
         f"The in-sample redundancy of {counted(supported, noun)} was {y:.1%} of the standardised "
         f"variance{left} in Y, and {x:.1%} in X."

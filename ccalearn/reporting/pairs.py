@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ccalearn.inference.interval import CorrelationInterval, correlation_interval
+from ccalearn.inference.interval import correlation_interval
 from ccalearn.inference.null import null_roots
 from ccalearn.inference.validation import cross_validate
 from ccalearn.methods.cca import CCAFit
@@ -18,7 +18,7 @@ from ccalearn.plot.pairs import scores
 from ccalearn.plot.trust import MOST_PAIRS, validation
 from ccalearn.reporting import checks, loadings
 from ccalearn.reporting.document import Draft, Picture, Report, Section
-from ccalearn.reporting.verdict import Verdict, judge
+from ccalearn.reporting.verdict import Verdict, groups_of, judge
 from ccalearn.reporting.words import ALPHA, NO_CAUSE, joined, number, p_cell, p_list, p_phrase
 
 COLUMNS = {
@@ -38,20 +38,20 @@ def write(fit: Fit, seed: int) -> Report:
         headline, test = "No test applies, so nothing can be concluded.", verdict.why
         draft.sentences.append(f"{test} Nothing is interpreted.")
     else:
-        headline = f"The test supports {counted(found, 'pair')} of {len(base.correlations)}."
-        headline = headline if found else "Nothing was found: no pair stands out from chance."
         test = f"The verdict rests on {verdict.test} alone, at the 5% level. {verdict.why}"
+        headline = "Nothing was found: no pair stands out from chance."
         if verdict.heavy:
-            headline = headline if found else "Nothing was found once extreme rows were discounted."
+            headline = "Nothing was found once extreme rows were discounted."
             draft.sentences.append(
                 "The sets shared heavy tails, so the test gave up power to discount extreme rows."
             )
         _correlations(draft, base, verdict, seed)
         draft.warn_if_borderline(verdict.pvalues, verdict.shuffles)
     if found:
+        headline = f"The test supports {counted(found, 'pair')} of {len(base.correlations)}."
         loadings.describe(draft, fit, found, seed)
         draft.sentences.append(NO_CAUSE)
-    if verdict.test and not fit.blocks.rows.is_unique and fit.blocks.sample.groups is None:
+    if verdict.test and not fit.blocks.rows.is_unique and groups_of(fit) is None:
         draft.caveats.append("Row labels repeat. If rows share a person, pass groups= to report.")
     if coded := checks.coded_covariates(base):
         draft.caveats.append(
@@ -59,26 +59,15 @@ def write(fit: Fit, seed: int) -> Report:
             "for categories, the adjustment is wrong: convert them with .astype('category')."
         )
     checks.record(draft, checks.of_pairs(base, verdict))
-    title = base.title() + ", rotated" * (fit is not base)
+    title = base.title() if fit is base else f"{base.title()}, rotated"
     return draft.finish(title, headline, test, verdict.pvalues, seed)
 
 
 def _method(fit: Fit) -> Iterator[str]:
     """What was fitted, to which rows and on what scale."""
     blocks, name = fit.blocks, "Canonical correlation analysis (CCA)"
-    scaling = "Weights refer to standardised variables, and variates have variance 1."
     if isinstance(fit, PenalisedFit):
-        name, (x, y), recipe = (
-            NAMES[fit.method].replace("PLS", "PLS-SVD"),
-            fit.penalty,
-            fit.procedure,
-        )
-        scaling = "Variables " + ("were standardised" if recipe.standardize else "kept their units")
-        scaling += ", and variates have variance 1."
-        if fit.method != "pls":
-            scaling += f" The {recipe.penalty_name} was {x:.3g} for X and {y:.3g} for Y, "
-            tuned = f"tuned among {len(recipe.grid)} by {recipe.folds}-fold cross-validation"
-            scaling += f"{tuned} that every resample repeated." if recipe.folds else "not tuned."
+        name = "PLS-SVD" if fit.method == "pls" else NAMES[fit.method]
     x_set, y_set = (
         f"{counted(len(names), f'{side} variable')} ({joined(names)})"
         for side, names in (("X", blocks.x_names), ("Y", blocks.y_names))
@@ -87,7 +76,7 @@ def _method(fit: Fit) -> Iterator[str]:
         label if categories is None else f"{label} ({len(categories)} categories)"
         for label, categories in blocks.coding.items()
     ]
-    given = f", after regressing {joined(covariates)} out of both sets" * bool(covariates)
+    given = f", after regressing {joined(covariates)} out of both sets" if covariates else ""
     yield f"{name} related {x_set} to {y_set}{given}."
     if any(categories is None for categories in blocks.coding.values()):
         yield "Numeric covariates entered as linear terms."
@@ -101,13 +90,22 @@ def _method(fit: Fit) -> Iterator[str]:
             yield "Rows were assumed to be independent."
         else:
             yield f"They formed {groups.max() + 1:,} groups, which all resampling kept whole."
-    yield scaling
+    if not isinstance(fit, PenalisedFit):
+        yield "Weights refer to standardised variables, and variates have variance 1."
+        return
+    recipe, (x, y) = fit.procedure, fit.penalty
+    scaled = "were standardised" if recipe.standardize else "kept their units"
+    yield f"Variables {scaled}, and variates have variance 1."
+    if fit.method != "pls":
+        tuned = f"tuned among {len(recipe.grid)} by {recipe.folds}-fold cross-validation"
+        chosen = f"{tuned} that every resample repeated" if recipe.folds else "not tuned"
+        yield f"The {recipe.penalty_name} was {x:.3g} for X and {y:.3g} for Y, {chosen}."
 
 
 def _correlations(draft: Draft, fit: Fit, verdict: Verdict, seed: int) -> None:
     """The test's result, with each correlation beside what chance gives."""
     table, text, pictures = _validation(draft, fit, seed)
-    found, pvalues, interval = verdict.n_supported, verdict.pvalues, _interval(fit, seed)
+    found, pvalues = verdict.n_supported, verdict.pvalues
 
     def result(pair: int) -> str:
         row = table.loc[pair].map(number)
@@ -122,7 +120,8 @@ def _correlations(draft: Draft, fit: Fit, verdict: Verdict, seed: int) -> None:
             f"At the 5% level, {verdict.test} supported {counted(found, 'pair')} of {len(table)} "
             f"({p_list('pair', pvalues)})."
         )
-        draft.sentences += ["Later pairs were not tested."] * (found == len(pvalues) < len(table))
+        if found == len(pvalues) < len(table):
+            draft.sentences.append("Later pairs were not tested.")
         shown = range(1, min(found, loadings.MOST_TOLD) + 1)
         draft.sentences += [f"Pair {pair} correlated {result(pair)}." for pair in shown]
         if fit.blocks.has_rows:
@@ -134,12 +133,7 @@ def _correlations(draft: Draft, fit: Fit, verdict: Verdict, seed: int) -> None:
             f"({p_phrase(pvalues[1])}), so no pair is interpreted. The first correlation was "
             f"{result(1)}. The result does not show that the sets are unrelated."
         )
-        if verdict.heavy and table.in_sample[1] > table.in_sample_chance[1]:
-            draft.caveats.append(
-                "The first correlation beats its chance level, but that level does not discount "
-                "extreme rows. If they are not errors, fit logarithms or ranks, and report both."
-            )
-    held = ", and held-out values come from cross-validation" * ("held_out" in table)
+    held = ", and held-out values come from cross-validation" if "held_out" in table else ""
     draft.sentences.append(f"Chance levels are 95th percentiles under no association{held}.")
     if held and (weak := table.head(found).query("not held_out > held_out_chance").index).size:
         draft.caveats.append(
@@ -148,7 +142,8 @@ def _correlations(draft: Draft, fit: Fit, verdict: Verdict, seed: int) -> None:
         )
 
     cells = table.head(max(MOST_PAIRS, found + 1)).map(number).rename(columns=COLUMNS)
-    if interval:
+    if isinstance(fit, CCAFit) and groups_of(fit) is None:  # as the interval's theory needs
+        interval = correlation_interval(fit, rng=seed)
         limits = f"{number(interval.low)} to {number(interval.high)}"
         draft.sentences.append(
             f"The 95% interval for the first population correlation was {limits}."
@@ -190,9 +185,3 @@ def _validation(draft: Draft, fit: Fit, seed: int) -> tuple[pd.DataFrame, str, l
     caption = "Each pair's correlation in sample and held out, over a bar up to its chance level."
     size = max(6.4, 0.8 * min(len(table), MOST_PAIRS)), 3.6
     return table, text, [Picture(caption, partial(validation, checked), size)]
-
-
-def _interval(fit: Fit, seed: int) -> CorrelationInterval | None:
-    """The interval for the first correlation, whose theory needs no penalty and no groups."""
-    grouped = fit.blocks.has_rows and fit.blocks.sample.groups is not None
-    return correlation_interval(fit, rng=seed) if isinstance(fit, CCAFit) and not grouped else None

@@ -33,11 +33,22 @@ class Verdict:
     why: str
     pvalues: pd.Series
     shuffles: int = 0
-    heavy: bool = False  # whether shared tails decided the choice
+    kappa: float = np.nan  # see `_tails`
+    kappa_limit: float = np.nan
+
+    @property
+    def heavy(self) -> bool:
+        """Whether shared tails decided the choice."""
+        return self.kappa > self.kappa_limit
 
     @property
     def n_supported(self) -> int:
         return int((self.pvalues <= ALPHA).sum())
+
+
+def groups_of(fit: Fit) -> Array | None:
+    """Each row's group, unless the rows are independent or the fit has none."""
+    return fit.blocks.sample.groups if fit.blocks.has_rows else None
 
 
 def standardised(fit: Fit) -> list[Array]:
@@ -49,7 +60,61 @@ def standardised(fit: Fit) -> list[Array]:
     ]
 
 
-def tails(fit: Fit) -> tuple[float, float]:
+def judge(fit: Fit, seed: int, shuffles: int | None = None) -> Verdict:
+    """Choose the test for a fit that is not rotated, and run it."""
+    if isinstance(fit, CCAFit) and fit.solution.unexplained[0] < PERFECT:
+        why = "A formula ties the two sets, so the first correlation is exactly 1"
+        if fit.n_forced:
+            why = f"The sizes force {counted(fit.n_forced, 'correlation')} to 1, whatever the data"
+        return Verdict("", f"{why}, and no test applies.", by_pair(np.empty(0), "pvalue"))
+    if not fit.blocks.has_rows:
+        why = "A matrix has no rows to shuffle, so the test has to assume normal data."
+        pvalues = _until_one_fails(wilks_test(fit)["pvalue"])
+        return Verdict("a sequential test of Wilks' Λ (Rao's F)", why, pvalues)
+
+    kappa, limit = _tails(fit)
+    heavy, grouped = kappa > limit, groups_of(fit) is not None
+    why = "Shuffling needs no normality, and no rows stand out in both sets enough to mislead it."
+    if heavy:
+        why = (
+            f"The same rows tend to be extreme in both sets (κ = {kappa:.2f}), which an ordinary "
+            "test could mistake for a link. This one discounts them."
+        )
+    # There are fewer shuffles where each costs more: a whitening, a refit or a whole tuning.
+    if isinstance(fit, PenalisedFit):
+        shuffles = shuffles or (199 if fit.procedure.folds else 499)
+        found = permutation_test(_levelled(fit) if heavy else fit, n_resamples=shuffles, rng=seed)
+        test, pvalues = f"a permutation test of {STATISTICS[found.statistic]}", found.pvalues
+        if heavy:
+            test += " on rows scaled to equal length"
+        why += " Every shuffle repeats the whole fit."
+        if fit.procedure.folds:
+            why += " A tuned fit has a test for its first pair only."
+    else:
+        if heavy or grouped:
+            test = "a stepwise permutation test of Σr² scaled for shared extremes"
+            shuffles = shuffles or 999
+            pvalues = _robust_steps(fit, shuffles, np.random.default_rng(seed))
+        else:
+            test, shuffles = "a stepwise permutation test of Wilks' Λ", shuffles or 1999
+            pvalues = permutation_test(fit, n_resamples=shuffles, rng=seed).pvalues
+        why += (
+            " Earlier pairs and any covariates are removed again after every shuffle, a step that "
+            "is ccalearn's own and rests on simulation."
+        )
+    test += f" ({shuffles:,} shuffles{' of whole groups' if grouped else ''})"
+    if grouped:
+        why += " Rows of one group are not independent, so they move together."
+    return Verdict(test, why, _until_one_fails(pvalues), shuffles, kappa, limit)
+
+
+def _until_one_fails(pvalues: pd.Series) -> pd.Series:
+    """A pair counts only if all earlier ones do."""
+    pvalues = pvalues.cummax()
+    return pvalues.head((pvalues <= ALPHA).sum() + 1)
+
+
+def _tails(fit: Fit) -> tuple[float, float]:
     """κ, which is near 1 unless the same rows are extreme in both sets, and its limit."""
     if isinstance(fit, CCAFit):
         U, V = complete_variates(fit, fit.solution)
@@ -60,81 +125,40 @@ def tails(fit: Fit) -> tuple[float, float]:
         kappa = shared_tails(U, V, (A * a).T @ (B * b) / (fit.n - 1))
         df = float(np.prod([np.sum(s**2) ** 2 / np.sum(s**4) for s in (a, b)]))
     # Shared tails multiply a χ² statistic by κ, which matters more the more variables there are.
-    return kappa, min(SHARED_TAILS_LIMIT, chdtri(df, ALPHA) / chdtri(df, TOLERATED_RATE))
-
-
-def judge(fit: Fit, seed: int, shuffles: int | None = None) -> Verdict:
-    """Choose the test for a fit that is not rotated, and run it."""
-    if isinstance(fit, CCAFit) and fit.solution.unexplained[0] < PERFECT:
-        why = "A formula ties the two sets, so the first correlation is exactly 1"
-        if fit.n_forced:
-            why = f"The sizes force {counted(fit.n_forced, 'correlation')} to 1, whatever the data"
-        return Verdict("", f"{why}, and no test applies.", by_pair(np.empty(0), "pvalue"))
-    heavy = False
-    if not fit.blocks.has_rows:
-        test, shuffles = "a sequential test of Wilks' Λ (Rao's F)", 0
-        why = "A matrix has no rows to shuffle, so the test has to assume normal data."
-        pvalues = wilks_test(fit)["pvalue"].to_numpy()
-    else:
-        (kappa, limit), groups = tails(fit), fit.blocks.sample.groups
-        heavy = bool(kappa > limit)
-        shuffles = shuffles or _usual_shuffles(fit, heavy or groups is not None)
-        why = (
-            "Shuffling needs no normality, and no rows stand out in both sets enough to mislead it."
-        )
-        if heavy:
-            why = (
-                f"The same rows tend to be extreme in both sets (κ = {kappa:.2f}), which an "
-                "ordinary test could mistake for a link. This one discounts them."
-            )
-        if isinstance(fit, PenalisedFit):
-            found = permutation_test(
-                _levelled(fit) if heavy else fit, n_resamples=shuffles, rng=seed
-            )
-            pvalues = found.pvalues.to_numpy()
-            test = f"a permutation test of {STATISTICS[found.statistic]}"
-            test += " on rows scaled to equal length" * heavy
-            why += " Every shuffle repeats the whole fit."
-            why += " A tuned fit has a test for its first pair only." * bool(fit.procedure.folds)
-        elif heavy or groups is not None:
-            assert isinstance(fit, CCAFit)
-            test = "a stepwise permutation test of Σr² scaled for shared extremes"
-            pvalues = _robust_steps(fit, shuffles, np.random.default_rng(seed))
-        else:
-            test = "a stepwise permutation test of Wilks' Λ"
-            pvalues = permutation_test(fit, n_resamples=shuffles, rng=seed).pvalues.to_numpy()
-        if isinstance(fit, CCAFit):
-            why += (
-                " Earlier pairs and any covariates are removed again after every shuffle, a step "
-                "that is ccalearn's own and rests on simulation."
-            )
-        whole = "" if groups is None else " of whole groups"
-        test += f" ({shuffles:,} shuffles{whole})"
-        why += " Rows of one group are not independent, so they move together." * bool(whole)
-    pvalues = np.maximum.accumulate(pvalues)
-    tested = by_pair(pvalues[: np.sum(pvalues <= ALPHA) + 1], "pvalue")
-    return Verdict(test, why, tested, shuffles, heavy)
-
-
-def _usual_shuffles(fit: Fit, robust: bool) -> int:
-    """Fewer where each costs more: a whitening, a refit or a whole tuning."""
-    if isinstance(fit, PenalisedFit):
-        return 199 if fit.procedure.folds else 499
-    return 999 if robust else 1999
+    return kappa, min(SHARED_TAILS_LIMIT, float(chdtri(df, ALPHA) / chdtri(df, TOLERATED_RATE)))
 
 
 def _levelled(fit: PenalisedFit) -> PenalisedFit:
     """The same method on rows of equal length, so that no row is extreme in either set."""
-    sample, found, sets = fit.blocks.sample, fit.solution, []
-    for block, side in zip(standardised(fit), (found.x, found.y), strict=True):
-        length = np.linalg.norm(block, axis=1, keepdims=True)
-        sets.append(block / np.where(length > 0, length, 1) * side.sd[side.sd > 0])
-    sample = replace(sample, X=sets[0], Y=sets[1])
+    sample, found = fit.blocks.sample, fit.solution
+    X, Y = (
+        _directions(block, sample.Z) * side.sd[side.sd > 0]
+        for block, side in zip(standardised(fit), (found.x, found.y), strict=True)
+    )
+    sample = replace(sample, X=X, Y=Y)
     return replace(fit, blocks=replace(fit.blocks, data=sample), solution=fit.procedure(sample))
 
 
-def _robust_steps(fit: CCAFit, shuffles: int, rng: np.random.Generator) -> Array:
+def _directions(block: Array, Z: Array) -> Array:
+    """Each row's direction from a centre that extreme rows cannot drag.
+
+    Seen from a dragged mean, the same short rows would point one way in both sets, and that looks
+    like a link. Reweighting moves the mean, and the covariates' slopes, towards a spatial median.
+    """
+
+    def lengths(rows: Array) -> Array:
+        return np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
+
+    design = np.column_stack([np.ones(len(Z)), Z - Z.mean(axis=0)])
+    for _ in range(3):
+        weights = lengths(block) ** -0.5
+        block = block - design @ np.linalg.lstsq(design * weights, block * weights, rcond=None)[0]
+    return block / lengths(block)
+
+
+def _robust_steps(fit: Fit, shuffles: int, rng: np.random.Generator) -> pd.Series:
     """`permutation_test`'s robust statistic, taken pair by pair and with groups kept whole."""
+    assert isinstance(fit, CCAFit)
     work, basis, pvalues = Resampler.of(fit), Shuffler(fit, fit.solution), []
     U, V = basis.fixed[basis.z :].T, basis.V
     for k in range(V.shape[1]):
@@ -146,7 +170,7 @@ def _robust_steps(fit: CCAFit, shuffles: int, rng: np.random.Generator) -> Array
         pvalues.append((1 + reached) / (1 + shuffles))
         if pvalues[-1] > ALPHA:
             break
-    return np.array(pvalues)
+    return by_pair(np.array(pvalues), "pvalue")
 
 
 def _robust(U: Array, shuffled: Array, removed: Array) -> Array:

@@ -16,11 +16,12 @@ def number(value: float, places: int = 2) -> str:
 
 def p_cell(pvalue: float) -> str:
     """A p-value, never rounded to zero or across the level."""
-    return "< 0.001" if pvalue < 0.001 else number(pvalue, 3 + (0 < pvalue - ALPHA < 0.001))
+    places = 4 if ALPHA < pvalue < ALPHA + 0.001 else 3
+    return "< 0.001" if pvalue < 0.001 else number(pvalue, places)
 
 
 def p_phrase(pvalue: float) -> str:
-    return "p " + "= " * int(pvalue >= 0.001) + p_cell(pvalue)
+    return "p < 0.001" if pvalue < 0.001 else f"p = {p_cell(pvalue)}"
 
 
 def p_list(noun: str, pvalues: pd.Series) -> str:
