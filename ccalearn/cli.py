@@ -6,7 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ccalearn.course import start
-from ccalearn.methods.errors import counted
+from ccalearn.course.classroom import DEFAULT_LIMITS, Limits
+from ccalearn.methods.errors import DataError, counted
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -14,13 +15,9 @@ def main(argv: list[str] | None = None) -> None:
     split = argv.index("--") if "--" in argv else len(argv)
     arguments = _parser().parse_args(argv[:split])
     arguments.for_jupyter = argv[split + 1 :]
-    if arguments.run in (_assign, _grade):
-        _prepare_to_teach()
-    from ccalearn.course.notebook import CourseError
-
     try:
         arguments.run(arguments)
-    except (CourseError, OSError) as error:
+    except (DataError, OSError) as error:
         sys.exit(f"ccalearn: {error}")
     except KeyboardInterrupt:
         sys.exit("ccalearn: interrupted. Run the same command again to carry on.")
@@ -63,9 +60,9 @@ def _parser() -> argparse.ArgumentParser:
         help="a folder, a zip or one notebook; omit it to take up the marks you have given",
     )
     for option, default, unit, meaning in [
-        ("--time-limit", 60, "SECONDS", "for any one statement"),
-        ("--memory-limit", 2000, "MB", "for each submission"),
-        ("--jobs", 2, "N", "submissions to run at once"),
+        ("--time-limit", DEFAULT_LIMITS.seconds, "SECONDS", "for any one statement"),
+        ("--memory-limit", DEFAULT_LIMITS.megabytes, "MB", "for each submission"),
+        ("--jobs", DEFAULT_LIMITS.jobs, "N", "submissions to run at once"),
     ]:
         meaning += f" (default: {default})"
         grade.add_argument(option, type=_positive, default=default, metavar=unit, help=meaning)
@@ -97,29 +94,24 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _prepare_to_teach() -> None:
+def _require_teach_extra() -> None:
     if not (find_spec("nbgrader") and find_spec("psutil")):
-        sys.exit(
-            "ccalearn: This needs the teach extra. In a clone: uv run --extra teach ccalearn ..."
-        )
-    # If it can, jsonschema imports this optional parser of web addresses, which no notebook needs
-    # and which takes a third of our start-up.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        raise DataError("This needs the teach extra. In a clone: uv run --extra teach ccalearn ...")
 
 
 def _assign(arguments: argparse.Namespace) -> None:
+    _require_teach_extra()
     from ccalearn.course.classroom.assigning import assign
 
     print(assign(arguments.notebook, arguments.course, arguments.files, arguments.share_keys))
 
 
 def _grade(arguments: argparse.Namespace) -> None:
+    _require_teach_extra()
     from ccalearn.course.classroom.grading import grade
-    from ccalearn.course.classroom.isolation import Limits
 
-    limits = Limits(arguments.time_limit, arguments.memory_limit)
-    what = arguments.name, arguments.submissions, arguments.course
-    print(grade(*what, limits, arguments.jobs, arguments.force))
+    limits = Limits(arguments.time_limit, arguments.memory_limit, arguments.jobs)
+    print(grade(arguments.name, arguments.submissions, arguments.course, limits, arguments.force))
 
 
 def _refresh(arguments: argparse.Namespace) -> None:

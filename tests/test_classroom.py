@@ -23,13 +23,13 @@ if not (find_spec("nbgrader") or os.environ.get("CI")):
 
 from ccalearn.cli import main
 from ccalearn.course import notebook
-from ccalearn.course.classroom import receiving
+from ccalearn.course.classroom import Limits, receiving
 from ccalearn.course.classroom.assigning import assign
 from ccalearn.course.classroom.folder import Assignment, grade_id
 from ccalearn.course.classroom.grading import grade
-from ccalearn.course.classroom.isolation import Limits
 from ccalearn.course.classroom.repairing import Unusable, repair
-from ccalearn.course.notebook import CourseError, has_tag
+from ccalearn.course.notebook import has_tag
+from ccalearn.methods.errors import DataError
 
 SETS = sorted(Path(__file__).parents[1].glob("exercises/*.ipynb"))
 NAME = "01_variates"
@@ -216,7 +216,7 @@ def test_marks_typed_into_the_csv(course):
     rows = marks(course)
     rows["Zoë Núñez"]["written_1"] = "35"
     save(rows)
-    with pytest.raises(CourseError, match="written_1 must be from 0 to 4"):
+    with pytest.raises(DataError, match="written_1 must be from 0 to 4"):
         grade(NAME, None, course, LIMITS)
     rows["Zoë Núñez"]["written_1"], rows["'=partly"]["set01.states"] = "3,5", "0,5"
     save(rows)
@@ -321,7 +321,7 @@ def test_a_graded_assignment_keeps_its_questions(course, tmp_path):
     book.cells = [each for each in book.cells if not has_tag(each, "written")]
     nbformat.write(book, tmp_path / SETS[0].name)
     before = release.read_bytes()
-    with pytest.raises(CourseError, match="has been graded"):
+    with pytest.raises(DataError, match="has been graded"):
         assign(str(tmp_path / SETS[0].name), course)
     assert release.read_bytes() == before
 
@@ -334,7 +334,7 @@ def test_size_limits(tmp_path, monkeypatch):
     receiving.receive(assignment, tmp_path / "class.zip")
     assert receiving.versions(assignment, "big")[0].read_bytes() == b""
     monkeypatch.setattr(receiving, "MOST_ZIP", 1000)
-    with pytest.raises(CourseError, match="unpacks to over"):
+    with pytest.raises(DataError, match="unpacks to over"):
         receiving.receive(assignment, tmp_path / "class.zip")
 
 
@@ -410,6 +410,6 @@ def test_a_teachers_own_keys(tmp_path):
     [({"stub": ANSWER}, "already holds the answer"), ({"answer": "total = 1"}, "Add them up")],
 )
 def test_a_faulty_notebook_is_not_released(tmp_path, change, complaint):
-    with pytest.raises(CourseError, match=complaint):
+    with pytest.raises(DataError, match=complaint):
         assign(*quiz(tmp_path, **change))
     assert not (tmp_path / "course").exists()

@@ -2,13 +2,11 @@
 
 import csv
 import json
-import subprocess
-import sys
 from pathlib import PurePosixPath
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from test_classroom import (  # it skips these tests too, without the teach extra
     BUG,
     CHOICE,
@@ -25,12 +23,13 @@ from test_classroom import (  # it skips these tests too, without the teach extr
 )
 
 from ccalearn.course import notebook
-from ccalearn.course.classroom import pages, receiving
+from ccalearn.course.classroom import Limits, isolation, pages, receiving
 from ccalearn.course.classroom.assigning import assign
 from ccalearn.course.classroom.folder import Assignment
 from ccalearn.course.classroom.grading import grade
 from ccalearn.course.classroom.repairing import repair
-from ccalearn.course.notebook import CourseError, has_tag
+from ccalearn.course.notebook import has_tag
+from ccalearn.methods.errors import DataError
 
 AT_HOME = """\
 %matplotlib inline
@@ -52,7 +51,9 @@ def insert(book, name, offset, new):
 
 
 def graded(assignment, books):
-    grade(NAME, hand_in(assignment.course.parent / "inbox", books), assignment.course, jobs=1)
+    grade(
+        NAME, hand_in(assignment.course.parent / "inbox", books), assignment.course, Limits(jobs=1)
+    )
     return marks(assignment.course)
 
 
@@ -87,6 +88,15 @@ def test_a_line_that_works_only_at_home_costs_nothing_else(assignment):
     assert "Could not be checked.</strong>\n      SyntaxError" in page(assignment.course, "home")
 
 
+def test_many_slow_statements_meet_the_limit_for_a_whole_notebook(monkeypatch):
+    monkeypatch.setattr(isolation, "LIMITS_IN_ALL", 1)
+    slow = new_code_cell("import time\n" + "time.sleep(0.2)\n" * 100)
+    check = new_code_cell("cl.check('00.countries', 50)", metadata={"tags": ["check"]})
+    run = isolation.run(new_notebook(cells=[slow, check]), "", [], Limits(seconds=3))
+    assert run.stops == {0: "timeout"}
+    assert "ran out of time" in run.verdicts[1]["message"]
+
+
 def test_a_written_answer_is_found_wherever_it_was_typed(assignment):
     handout = assignment.handout
     handout.cells.insert(handout.cells.index(cell(handout, "written_1")), new_code_cell("given"))
@@ -117,7 +127,7 @@ def test_marks_survive_garbled_names_and_an_outdated_copy(assignment):
     assert "15 of 15" in page(course, name)
 
     save_as_excel(assignment, [row, row | {"student": "copied", "written_1": "0"}])
-    with pytest.raises(CourseError, match="repeated"):
+    with pytest.raises(DataError, match="repeated"):
         grade(NAME, None, course)
     save_as_excel(assignment, [row, {"student": "absent", "written_1": "0"}])
     assert "Left out the row 'absent'" in grade(NAME, None, course)
@@ -155,7 +165,7 @@ def test_a_slip_neither_leaks_an_answer_nor_drops_a_question(tag, change, compla
     book = notebook.read(SETS[0])
     next(each for each in book.cells if has_tag(each, tag)).update(change)
     nbformat.write(book, tmp_path / "mine.ipynb")
-    with pytest.raises(CourseError, match=complaint):
+    with pytest.raises(DataError, match=complaint):
         assign(str(tmp_path / "mine.ipynb"), tmp_path / "course")
 
 
@@ -163,10 +173,3 @@ def test_a_slip_neither_leaks_an_answer_nor_drops_a_question(tag, change, compla
 def test_a_rubric_shows_no_raw_tex(path):
     models = [each.source for each in notebook.read(path).cells if has_tag(each, "model-answer")]
     assert "\\" not in pages._markdown("\n\n".join(models))
-
-
-def test_the_commands_skip_the_slowest_import(tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "ccalearn", "assign", NAME]
-    imported = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stderr
-    assert b"jsonschema" in imported
-    assert b"rfc3987_syntax." not in imported

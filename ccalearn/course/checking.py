@@ -49,12 +49,16 @@ class Feedback:
         return f"{HEADINGS[self.status]}. {self.message}"
 
     def _repr_html_(self) -> str:
-        message = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(self.message))
         return (
             '<div class="tex2jax_ignore mathjax_ignore" style="padding: 0.4em 0.8em; '
             f'border-left: 5px solid {COLOURS.get(self.status, "#999999")}">'
-            f"<strong>{HEADINGS[self.status]}.</strong> {message}</div>"
+            f"<strong>{HEADINGS[self.status]}.</strong> {as_html(self.message)}</div>"
         )
+
+
+def as_html(message: str) -> str:
+    """A message as HTML, in which only `code` is marked up."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message))
 
 
 KEYS: dict[str, Key] = {}
@@ -85,7 +89,7 @@ def withheld(*_: Any) -> str:
 def keys_of(notebook: str) -> dict[str, Key]:
     """The keys whose names begin with `notebook`, such as "04" or "set04", in its order."""
     if re.fullmatch(r"(set)?\d\d", notebook):
-        module = f"ccalearn.course.keys.{'lesson' * notebook.isdigit()}{notebook}"
+        module = "ccalearn.course.keys." + (f"lesson{notebook}" if notebook.isdigit() else notebook)
         if importlib.util.find_spec(module):
             importlib.import_module(module)
     return {name: found for name, found in KEYS.items() if name.split(".")[0] == notebook}
@@ -100,7 +104,8 @@ def check(name: str, answer: Any = None, *, student_id: object = "") -> Feedback
         It displays the verdict. Its `status` is "unattempted", "wrong" or "correct", or
         "unchecked" if a teacher has kept the key private.
     """
-    name, status = str(name), "wrong"
+    name = str(name)
+    status: Status = "wrong"
     try:
         found = _find(name)
         require_attempt(answer)
@@ -118,7 +123,7 @@ def check(name: str, answer: Any = None, *, student_id: object = "") -> Feedback
             f"The check could not read this {type(answer).__name__} ({type(error).__name__}: "
             f"{error}). See which form of answer the question asks for."
         )
-    LATEST[name] = Feedback(name, status, message)  # type: ignore[arg-type]
+    LATEST[name] = Feedback(name, status, message)
     return LATEST[name]
 
 

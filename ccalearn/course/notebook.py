@@ -10,13 +10,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from ccalearn.methods.errors import DataError
+
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # Stored outputs must not depend on the shell: no progress bars on a slow machine, and every figure.
 STORING = {"TQDM_DISABLE": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-
-
-class CourseError(Exception):
-    """A course folder or notebook is not as a command needs it. The message says how."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +52,12 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
         where = f"The exercise in cell {position + 1}"
         following = cells[position + 1 : position + 3]
         if len(following) < 2 or not all(map(has_tag, following, ("check", "solution"))):
-            raise CourseError(f"{where} must be followed by cells tagged 'check' and 'solution'.")
+            raise DataError(f"{where} must be followed by cells tagged 'check' and 'solution'.")
         check, solution = following
         name = checked_name(check.source)
         fences = re.findall(r"^```python\n(.*?)\n```", solution.source, flags=re.S | re.M)
         if not name or not fences:
-            raise CourseError(
+            raise DataError(
                 f'{where} needs cl.check("name", answer) in its check cell, and a ```python '
                 "block in its solution cell."
             )

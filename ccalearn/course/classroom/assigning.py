@@ -12,10 +12,10 @@ from nbformat import NotebookNode
 from ccalearn.course import notebook
 from ccalearn.course.classroom import isolation, own_keys
 from ccalearn.course.classroom.folder import Assignment, grade_id, write
-from ccalearn.course.classroom.source import CONFIG, hide, make_source, private_keys, release_steps
-from ccalearn.course.notebook import CourseError, has_tag
+from ccalearn.course.classroom.source import CONFIG, make_source, release_steps
+from ccalearn.course.notebook import has_tag
 from ccalearn.course.start import material
-from ccalearn.methods.errors import counted, listing
+from ccalearn.methods.errors import DataError, counted, listing
 
 
 def assign(what: str, course: Path, files: Sequence[Path] = (), share_keys: bool = False) -> str:
@@ -23,44 +23,41 @@ def assign(what: str, course: Path, files: Sequence[Path] = (), share_keys: bool
     sets = {path.stem: path for path in sorted((material() / "exercises").glob("*.ipynb"))}
     path = Path(what) if Path(what).is_file() else sets.get(what.removesuffix(".ipynb"))
     if path is None:
-        raise CourseError(f"{what!r} is neither a file nor one of {listing(sets, most=20)}.")
+        raise DataError(f"{what!r} is neither a file nor one of {listing(sets, most=20)}.")
     if not re.fullmatch(r"\w[\w .-]*", path.stem):
-        raise CourseError(f"Name {path.name} with letters, digits, spaces, '-' and '_' only.")
+        raise DataError(f"Name {path.name} with letters, digits, spaces, '-' and '_' only.")
     try:
         original = notebook.read(path)
     except (ValueError, AttributeError, nbformat.ValidationError):
-        raise CourseError(f"{path} is not a Jupyter notebook.") from None
+        raise DataError(f"{path} is not a Jupyter notebook.") from None
     assignment = Assignment(course, path.stem)
     extras = {file.name: file.read_bytes() for file in files}
     if assignment.source.name in extras:
-        raise CourseError("--files would hand out the notebook with its solutions. Leave it out.")
+        raise DataError("--files would hand out the notebook with its solutions. Leave it out.")
 
-    places = [place for place, cell in enumerate(original.cells) if own_keys.is_key(cell)]
-    key_cells = dict.fromkeys(places, "")
+    keys = "\n\n".join(cell.source for cell in original.cells if own_keys.is_key(cell))
     shared = "keys_" + re.sub(r"\W", "_", path.stem)
-    if keys := "\n\n".join(original.cells[place].source for place in places):
-        shown = f"import {shared}" if share_keys else own_keys.stand_in(keys)
-        key_cells[places[0]] = hide(f"# Run this cell to set up the checks.\n{shown}", keys)
-        if share_keys:
-            extras[f"{shared}.py"] = keys.encode()
-    source = make_source(original, key_cells)
+    if keys and share_keys:
+        extras[f"{shared}.py"] = keys.encode()
+    shown = f"import {shared}" if share_keys else own_keys.stand_in(keys)
+    source = make_source(original, keys, shown)
     try:
         release = assignment.process(copy.deepcopy(source), release_steps(save=False))
     except RuntimeError as error:
-        raise CourseError(f"nbgrader cannot release this notebook: {error}") from None
+        raise DataError(f"nbgrader cannot release this notebook: {error}") from None
     if path not in sets.values():  # the course's own sets have their tests
-        _try_out(source, release, extras)
+        _try_out(source, release, keys, extras)
 
     course.mkdir(parents=True, exist_ok=True)
     with assignment.gradebook() as gradebook:
-        entry = gradebook.update_or_create_assignment(assignment.name)
-        before = {cell.name for book in entry.notebooks for cell in book.source_cells}
-        if entry.submissions and before != {grade_id(cell) for cell in source.cells} - {""}:
-            raise CourseError(
-                f"{assignment.name} has been graded, so questions cannot be added, removed or "
-                "renamed. Assign the new notebook under another file name."
-            )
-    assignment.process(copy.deepcopy(source), release_steps(save=True))
+        gradebook.update_or_create_assignment(assignment.name)
+    try:
+        assignment.process(copy.deepcopy(source), release_steps(save=True))
+    except RuntimeError:
+        raise DataError(
+            f"{assignment.name} has been graded, so questions cannot be added, removed or "
+            "renamed. Assign the new notebook under another file name."
+        ) from None
     if not assignment.config_file.exists():
         write(assignment.config_file, CONFIG)
     if assignment.source.exists() and notebook.read(assignment.source) != source:
@@ -83,7 +80,9 @@ def assign(what: str, course: Path, files: Sequence[Path] = (), share_keys: bool
     return "\n".join(lines)
 
 
-def _try_out(source: NotebookNode, release: NotebookNode, extras: dict[str, bytes]) -> None:
+def _try_out(
+    source: NotebookNode, release: NotebookNode, keys: str, extras: dict[str, bytes]
+) -> None:
     """Grade the solutions and the bare stubs, so that a fault shows before the class meets it."""
     solved = copy.deepcopy(release)
     for cell, full in zip(solved.cells, source.cells, strict=True):
@@ -93,9 +92,7 @@ def _try_out(source: NotebookNode, release: NotebookNode, extras: dict[str, byte
         for name, content in extras.items():
             write(Path(folder, name), content)
         files = list(Path(folder).iterdir())
-        full, blank = (
-            isolation.run(book, private_keys(source), files) for book in (solved, release)
-        )
+        full, blank = isolation.run(solved, keys, files), isolation.run(release, keys, files)
     faults = [*full.errors.values()]
     for place, verdict in full.verdicts.items():
         if verdict["status"] != "correct":
@@ -103,7 +100,7 @@ def _try_out(source: NotebookNode, release: NotebookNode, extras: dict[str, byte
         elif blank.verdicts[place]["status"] == "correct":
             faults.append(f"The stub of {verdict['name']} already holds the answer.")
     if faults:
-        raise CourseError(
+        raise DataError(
             "\n  ".join(["The notebook would not grade correctly.", *faults])
             + "\nKeys need a cell to themselves, with their own imports. Name data with --files."
         )

@@ -15,7 +15,7 @@ from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import NullPool, create_engine, inspect
 from traitlets.config import Config, PyFileConfigLoader
 
-from ccalearn.course import notebook
+from ccalearn.course.notebook import checked_name, has_tag, read
 
 
 class Assignment:
@@ -64,11 +64,18 @@ class Assignment:
 
     @cached_property
     def handout(self) -> NotebookNode:
-        return notebook.read(self.release)
+        return read(self.release)
 
     @cached_property
     def master(self) -> NotebookNode:
-        return notebook.read(self.source)
+        return read(self.source)
+
+    @cached_property
+    def questions(self) -> dict[str, NotebookNode]:
+        """The graded cells under the names of their columns: the checked ones, then the written."""
+        cells = self.master.cells
+        checked = {str(checked_name(cell.source)): cell for cell in cells if has_tag(cell, "check")}
+        return checked | {grade_id(cell): cell for cell in cells if has_tag(cell, "written")}
 
     @cached_property
     def files(self) -> list[Path]:

@@ -4,13 +4,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+from nbgrader.api import Gradebook
 from tqdm import tqdm
 
-from ccalearn.course.classroom import marking, pages, receiving, spreadsheet
+from ccalearn.course.classroom import DEFAULT_LIMITS, Limits, marking, pages, receiving, spreadsheet
 from ccalearn.course.classroom.folder import Assignment
-from ccalearn.course.classroom.isolation import DEFAULT_LIMITS, Limits
-from ccalearn.course.notebook import CourseError
-from ccalearn.methods.errors import counted
+from ccalearn.methods.errors import DataError, counted
 
 
 def grade(
@@ -18,32 +17,23 @@ def grade(
     submissions: Path | None,
     course: Path,
     limits: Limits = DEFAULT_LIMITS,
-    jobs: int = 2,
     force: bool = False,
 ) -> str:
     """Grade what is new or changed, rewrite the reports, and say where they are."""
     assignment = Assignment(course, Path(name).name.removesuffix(".ipynb"))
     if not (assignment.source.exists() and assignment.release.exists()):
-        raise CourseError(f"{course} has no {name}. Check --course, or run ccalearn assign first.")
+        raise DataError(f"{course} has no {name}. Check --course, or run ccalearn assign first.")
     with assignment.gradebook() as gradebook:
         if assignment.name not in [entry.name for entry in gradebook.assignments]:
-            raise CourseError(f"The gradebook in {course} lacks {name}. Run ccalearn assign again.")
+            raise DataError(f"The gradebook in {course} lacks {name}. Run ccalearn assign again.")
         lines = spreadsheet.take_up_edits(assignment, gradebook)
-        lines += receiving.receive(assignment, submissions) if submissions else []
+        if submissions:
+            lines += receiving.receive(assignment, submissions)
         if not (students := receiving.students(assignment)):
-            raise CourseError("Nothing has been handed in. Name a folder or a zip of submissions.")
+            raise DataError("Nothing has been handed in. Name a folder or a zip of submissions.")
         entered = {each.student_id for each in gradebook.assignment_submissions(assignment.name)}
         due = [s for s in students if force or s not in entered or _is_due(assignment, s, limits)]
-        cancelled, pool = threading.Event(), ThreadPoolExecutor(jobs)
-        try:
-            runs = (pool.submit(marking.mark, assignment, each, limits, cancelled) for each in due)
-            for done in tqdm(
-                as_completed(runs), "Grading", len(due), unit="student", disable=not due
-            ):
-                marking.save(assignment, gradebook, *done.result())
-        finally:
-            cancelled.set()
-            pool.shutdown(cancel_futures=True)
+        _mark_all(assignment, gradebook, due, limits)
         # Marks may have been typed in while the notebooks ran.
         lines += spreadsheet.take_up_edits(assignment, gradebook)
         records = [record for each in students if (record := marking.load(assignment, each))]
@@ -59,6 +49,18 @@ def grade(
         "Feedback": course / assignment.layout.feedback_directory,
     }
     return "\n".join(lines + [f"{label + ':':17}{path}" for label, path in places.items()])
+
+
+def _mark_all(assignment: Assignment, gradebook: Gradebook, due: list[str], limits: Limits) -> None:
+    """Each student is saved as soon as they are done, so an interruption loses nobody."""
+    cancelled, pool = threading.Event(), ThreadPoolExecutor(limits.jobs)
+    try:
+        runs = (pool.submit(marking.mark, assignment, each, limits, cancelled) for each in due)
+        for done in tqdm(as_completed(runs), "Grading", len(due), unit="student", disable=not due):
+            marking.save(assignment, gradebook, *done.result())
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def _is_due(assignment: Assignment, student: str, limits: Limits) -> bool:

@@ -17,23 +17,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import psutil
 from nbformat import NotebookNode
 
-from ccalearn.course.notebook import CourseError, checked_name, has_tag
+from ccalearn.course.classroom import DEFAULT_LIMITS, Limits
+from ccalearn.course.notebook import checked_name, has_tag
+from ccalearn.methods.errors import DataError
 
-START_SECONDS = 120  # for Python's start, which is not the student's time
+START_SECONDS = 120  # for Python's start, which is no statement of the student's
 LIMITS_IN_ALL = 10  # a whole submission may take this many times the limit for a statement
-
-
-class Limits(NamedTuple):
-    seconds: int = 60
-    megabytes: int = 2000
-
-
-DEFAULT_LIMITS = Limits()
 
 
 @dataclass
@@ -54,9 +48,13 @@ def run(
     cancelled: threading.Event | None = None,
 ) -> Run:
     """Run the code cells, judging those tagged `check`. Each of these gets a verdict."""
-    cells: list[dict[str, Any]] = [
-        {"place": place, "code": cell.source, "name": ""}
-        | ({"name": checked_name(cell.source)} if has_tag(cell, "check") else {})
+    checks = {
+        place: checked_name(cell.source)
+        for place, cell in enumerate(book.cells)
+        if has_tag(cell, "check")
+    }
+    cells = [
+        {"place": place, "code": cell.source, "name": checks.get(place, "")}
         for place, cell in enumerate(book.cells)
         if cell.cell_type == "code"
     ]
@@ -65,15 +63,11 @@ def run(
         "out of memory": f"A statement was stopped for using over {limits.megabytes} MB.",
         "crashed": "A statement killed Python.",
     }
-    found, spent = Run(), 0.0
     skip: list[list[int]] = []  # a cell, and a statement in it, or 0 for all of it
-    while spent < LIMITS_IN_ALL * limits.seconds:
-        job = {"cells": cells, "keys": keys, "skip": skip, "grader": os.getpid()}
-        allowed = LIMITS_IN_ALL * limits.seconds - spent
-        events, stop, seconds = _attempt(
-            job, files, limits, allowed, cancelled or threading.Event()
-        )
-        spent += seconds
+    job = {"cells": cells, "keys": keys, "skip": skip, "grader": os.getpid()}
+    found, deadline = Run(), time.monotonic() + LIMITS_IN_ALL * limits.seconds
+    while time.monotonic() < deadline:
+        events, stop = _attempt(job, files, limits, deadline, cancelled or threading.Event())
         for event in events:
             if "verdict" in event:
                 found.verdicts[event["place"]] = event["verdict"]
@@ -86,11 +80,10 @@ def run(
         last = next(event for event in reversed(events) if "statement" in event)
         found.stops[last["place"]], found.errors[last["place"]] = stop, reasons[stop]
         skip.append([last["place"], last["statement"]])
-    for cell in cells:
-        if cell["name"] and cell["place"] not in found.verdicts:
-            reason = found.errors.get(cell["place"], "The notebook ran out of time before this.")
-            verdict = {"name": cell["name"], "status": "not run", "message": reason, "id": None}
-            found.verdicts[cell["place"]] = verdict
+    for place in checks.keys() - found.verdicts.keys():
+        reason = found.errors.get(place, "The notebook ran out of time before this.")
+        verdict = {"name": checks[place], "status": "not run", "message": reason, "id": None}
+        found.verdicts[place] = verdict
     return found
 
 
@@ -98,10 +91,10 @@ def _attempt(
     job: dict[str, Any],
     files: Sequence[Path],
     limits: Limits,
-    allowed: float,
+    deadline: float,
     cancelled: threading.Event,
-) -> tuple[list[dict[str, Any]], str, float]:
-    """One run: its journal, why it ended if it did not finish, and the seconds that it took."""
+) -> tuple[list[dict[str, Any]], str]:
+    """One run: its journal, and why it ended if it did not finish."""
     with tempfile.TemporaryDirectory(prefix="ccalearn-", ignore_cleanup_errors=True) as scratch:
         home, work = Path(scratch, "home"), Path(scratch, "work")
         journal, order, log = (Path(scratch, name) for name in ("journal", "job", "log"))
@@ -121,45 +114,44 @@ def _attempt(
                 stderr=complaints,
                 start_new_session=True,  # the teacher's Ctrl-C must not pass for a student's error
             )
-        stop, seconds = _watch(process, journal, limits, allowed, cancelled)
+        stop = _watch(process, journal, limits, deadline, cancelled)
         events = [json.loads(line) for line in journal.read_bytes().split(b"\n")[:-1]]
         if not events:
             reason = log.read_text(errors="replace").strip().rpartition("\n")[2] or stop
-            raise CourseError(
+            raise DataError(
                 f"Python could not start and load the keys ({reason}). Keys need their own "
                 "imports, and the limits must leave room for Python itself."
             )
-        return events, stop, seconds
+        return events, stop
 
 
 def _watch(
     process: subprocess.Popen[bytes],
     journal: Path,
     limits: Limits,
-    allowed: float,
+    deadline: float,
     cancelled: threading.Event,
-) -> tuple[str, float]:
+) -> str:
+    """Wait until the process ends or passes a limit, and then end all that it started."""
     family = {root := psutil.Process(process.pid)}
-    size = 0
-    began = progressed = now = time.monotonic()
+    size, due = 0, time.monotonic() + START_SECONDS
     try:
         while process.poll() is None:
             if cancelled.wait(0.05):
                 raise InterruptedError
-            now, memory = time.monotonic(), 0
-            if (grown := journal.stat().st_size) != size:
-                size, progressed, began = grown, now, began if size else now
+            if (grown := journal.stat().st_size) != size:  # another statement has begun
+                size, due = grown, min(time.monotonic() + limits.seconds, deadline)
+            if time.monotonic() > due:
+                return "timeout"
             with suppress(psutil.Error):
                 family.update(root.children(recursive=True))
+            memory = 0
             for member in family:
                 with suppress(psutil.Error):
                     memory += member.memory_info().rss
             if memory > limits.megabytes * 1e6:
-                return "out of memory", now - began
-            deadline = min(progressed + limits.seconds, began + allowed)
-            if now > (deadline if size else began + START_SECONDS):
-                return "timeout", now - began
-        return "crashed", now - began
+                return "out of memory"
+        return "crashed"
     finally:
         for member in family:
             with suppress(psutil.Error):

@@ -12,11 +12,12 @@ from nbformat import NotebookNode, v4
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import SaveAutoGrades
 
-from ccalearn.course.classroom import isolation, receiving
+from ccalearn.course.classroom import Limits, isolation, receiving
 from ccalearn.course.classroom.folder import Assignment, digest, grade_id, write
 from ccalearn.course.classroom.repairing import Unusable, repair
 from ccalearn.course.classroom.source import private_keys
-from ccalearn.course.notebook import CourseError, checked_name, has_tag
+from ccalearn.course.notebook import has_tag
+from ccalearn.methods.errors import DataError
 
 
 @dataclass
@@ -47,7 +48,7 @@ def inputs(assignment: Assignment, student: str) -> str:
 
 
 def mark(
-    assignment: Assignment, student: str, limits: isolation.Limits, cancelled: threading.Event
+    assignment: Assignment, student: str, limits: Limits, cancelled: threading.Event
 ) -> tuple[Record, NotebookNode]:
     """Run the student's latest usable file. Nothing is written, so several can run at once."""
     record = Record(student, inputs(assignment, student), list(limits))
@@ -71,7 +72,7 @@ def mark(
         keys = private_keys(assignment.master)
         run = isolation.run(book, keys, assignment.files, limits, cancelled)
         _note(record, book, run, repaired.saved_as_correct)
-    except (CourseError, InterruptedError):
+    except (DataError, InterruptedError):
         raise  # not this student's doing
     except Exception as error:  # whatever the notebook did to its folder, the class goes on
         record.verdicts = {}
@@ -80,23 +81,23 @@ def mark(
 
 
 def _note(record: Record, book: NotebookNode, run: isolation.Run, saved: set[str]) -> None:
+    """Enter a run's verdicts and flags in the record, and its outputs in the notebook."""
     cause = ""  # the latest error since the last check
     for place, cell in enumerate(book.cells):
-        if place in run.outputs and place not in run.verdicts:
+        verdict = run.verdicts.get(place)
+        if place in run.outputs and not verdict:
             cell.outputs = [v4.new_output("stream", name="stdout", text=run.outputs[place])]
-        if place in run.errors:
-            start = next((line for line in cell.source.splitlines() if line[:1] != "#"), "")
-            where = f"the cell with `{start[:60]}`"
-            if place in run.verdicts:
-                where = f"the check of {run.verdicts[place]['name']}"
-            note = f"In {where}: {run.errors[place].removesuffix('.')}."
-            if cause and place in run.verdicts and run.errors[place].startswith("NameError"):
-                run.verdicts[place]["message"] = cause  # it is why the check found no answer
+        if error := run.errors.get(place):
+            if verdict and cause and error.startswith("NameError"):
+                verdict["message"] = cause  # it is why the check found no answer
             else:
+                line = next((line for line in cell.source.splitlines() if line[:1] != "#"), "")
+                where = f"check of {verdict['name']}" if verdict else f"cell with `{line[:60]}`"
+                note = f"In the {where}: {error.removesuffix('.')}."
                 record.flags.append((run.stops.get(place, "error"), note))
-            cause = run.errors[place]
-            cell.outputs.append(_error(run.errors[place]))
-        if verdict := run.verdicts.get(place):
+            cause = error
+            cell.outputs.append(_error(error))
+        if verdict:
             record.verdicts[grade_id(cell)], cause = verdict, ""
             if verdict["status"] != "correct" and grade_id(cell) in saved:
                 note = f"{verdict['name']} was saved as correct, but is not when run afresh."
@@ -121,11 +122,8 @@ def save(assignment: Assignment, gradebook: Gradebook, record: Record, book: Not
     with gradebook.db.no_autoflush:  # or SQLAlchemy warns of a half-built submission
         submission = gradebook.update_or_create_submission(assignment.name, student)
     by_hand = any(g.manual_score is not None for each in submission.notebooks for g in each.grades)
-    if (
-        earlier
-        and by_hand
-        and (earlier.file != record.file or "resubmitted" in dict(earlier.flags))
-    ):
+    new_file = earlier and (earlier.file != record.file or "resubmitted" in dict(earlier.flags))
+    if by_hand and new_file:
         record.flags.append(("resubmitted", "Marks given by hand to an earlier file were kept."))
     gradebook.db.commit()
     assignment.process(book, [SaveAutoGrades()], student)
@@ -133,13 +131,6 @@ def save(assignment: Assignment, gradebook: Gradebook, record: Record, book: Not
     write(assignment.path("submitted", student), handed_in.read_bytes())
     write(assignment.path("autograded", student), nbformat.writes(book))
     write(_record_path(assignment, student), json.dumps(asdict(record), indent=1))
-
-
-def columns(assignment: Assignment) -> dict[str, NotebookNode]:
-    """The graded cells under the names of their columns: the checked ones, then the written."""
-    cells = assignment.master.cells
-    checked = {str(checked_name(cell.source)): cell for cell in cells if has_tag(cell, "check")}
-    return checked | {grade_id(cell): cell for cell in cells if has_tag(cell, "written")}
 
 
 def _record_path(assignment: Assignment, student: str) -> Path:

@@ -5,7 +5,8 @@ import re
 
 from nbformat import NotebookNode
 
-from ccalearn.course.notebook import CourseError, has_tag
+from ccalearn.course.notebook import has_tag
+from ccalearn.methods.errors import DataError
 
 
 def is_key(cell: NotebookNode) -> bool:
@@ -18,7 +19,7 @@ def stand_in(code: str) -> str:
     try:
         statements = ast.parse(code).body
     except SyntaxError as error:
-        raise CourseError(f"A cell of keys must be plain Python: {error}.") from None
+        raise DataError(f"A cell of keys must be plain Python: {error}.") from None
     registrations: list[ast.expr] = []
     others = []
     for statement in statements:

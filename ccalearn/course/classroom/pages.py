@@ -7,12 +7,11 @@ from typing import Any
 
 from IPython.core.latex_symbols import latex_symbols
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from nbconvert.filters import markdown2html
 
-from ccalearn.course.checking import HEADINGS
+from ccalearn.course.checking import HEADINGS, as_html
 from ccalearn.course.classroom.folder import Assignment, grade_id, write
-from ccalearn.course.classroom.marking import columns
 from ccalearn.course.classroom.spreadsheet import Row
 from ccalearn.course.notebook import has_tag
 
@@ -22,9 +21,11 @@ def write_pages(assignment: Assignment, rows: list[Row]) -> None:
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
     pages.filters.update(
-        code=_code, markdown=_markdown, mark=lambda m: "–" if m is None else f"{m:g}"
+        code=lambda message: Markup(as_html(message)),
+        markdown=_markdown,
+        mark=lambda mark: "–" if mark is None else f"{mark:g}",
     )
-    questions = [_question(assignment, column, rows) for column in columns(assignment)]
+    questions = [_question(assignment, column, rows) for column in assignment.questions]
     pages.globals.update(
         name=assignment.name,
         checked=[question for question in questions if not question["written"]],
@@ -41,11 +42,11 @@ def write_pages(assignment: Assignment, rows: list[Row]) -> None:
 
 
 def _question(assignment: Assignment, column: str, rows: list[Row]) -> dict[str, Any]:
-    cell, cells = columns(assignment)[column], assignment.master.cells
+    cell, cells = assignment.questions[column], assignment.master.cells
     above = cells[: cells.index(cell) - has_tag(cell, "check")][::-1]
     since_last = takewhile(lambda each: not (grade_id(each) or has_tag(each, "solution")), above)
     prompt = "\n\n".join([each.source for each in since_last if each.cell_type == "markdown"][::-1])
-    *_, title = column, *re.findall(r"^##+ +(.+?)(?: \([\d.]+ points?\))?$", prompt, flags=re.M)
+    headings = re.findall(r"^##+ +(.+?)(?: \([\d.]+ points?\))?$", prompt, flags=re.M)
     verdicts = [each for row in rows if (each := row.record.verdicts.get(grade_id(cell)))]
     # One mistake may quote different numbers to different students.
     mistakes: dict[str, list[str]] = {}
@@ -57,7 +58,7 @@ def _question(assignment: Assignment, column: str, rows: list[Row]) -> dict[str,
     return {
         "column": column,
         "id": grade_id(cell),
-        "title": re.sub(r"\$(.+?)\$", lambda found: _maths(found[1]), title),
+        "title": _without_tex(headings[-1]) if headings else column,
         "points": cell.metadata.nbgrader.points,
         "written": has_tag(cell, "written"),
         "prompt": re.split(r"(?m)^#+ .*$", prompt)[-1],
@@ -68,19 +69,17 @@ def _question(assignment: Assignment, column: str, rows: list[Row]) -> dict[str,
     }
 
 
-def _code(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
-
-
 def _markdown(text: str) -> Markup:
     """For the teacher's own text only. A student's is always escaped."""
-    return Markup(
-        markdown2html(re.sub(r"\$([^\s$][^$\n]*?)(?<!\s)\$", lambda m: _maths(m[1]), text))
-    )
+    return Markup(markdown2html(_without_tex(text)))
 
 
-def _maths(tex: str) -> str:
-    """Simple TeX as plain characters, since these pages load no script to typeset it."""
-    tex = re.sub(r"_(\d)", lambda found: "₀₁₂₃₄₅₆₇₈₉"[int(found[1])], tex).replace("^2", "²")
-    symbols = latex_symbols | {r"\le": "≤", r"\ge": "≥", r"\ne": "≠", r"\times": "×"}
-    return re.sub(r"\\[A-Za-z]+", lambda found: symbols.get(found[0], found[0]), tex)
+def _without_tex(text: str) -> str:
+    """Simple maths as plain characters, since these pages load no script to typeset it."""
+    symbols = latex_symbols | {r"\le": "≤", r"\ge": "≥", r"\ne": "≠", r"\times": "×", "^2": "²"}
+    symbols |= {f"_{digit}": low for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+
+    def plain(maths: re.Match[str]) -> str:
+        return re.sub(r"\\[A-Za-z]+|[_^]\d", lambda tex: symbols.get(tex[0], tex[0]), maths[1])
+
+    return re.sub(r"\$([^\s$][^$\n]*?)(?<!\s)\$", plain, text)

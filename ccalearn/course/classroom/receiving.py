@@ -7,13 +7,13 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from ccalearn.course.classroom.folder import Assignment, write
-from ccalearn.course.notebook import CourseError
+from ccalearn.methods.errors import DataError
 
 MOST_FILE, MOST_ZIP = 50_000_000, 1_000_000_000  # bytes, unpacked
 NOTEBOOK = re.compile(r"(.+?)\.ipynb(\.txt|\.json)?", re.I)
@@ -38,7 +38,7 @@ def receive(assignment: Assignment, submissions: Path) -> list[str]:
         ]
         owners = _owners([arrival.path for arrival in arrivals], assignment.name)
         if not owners:
-            raise CourseError(f"There are no notebooks in {submissions}.")
+            raise DataError(f"There are no notebooks in {submissions}.")
         remarks = [f"Ignored {each.path}" for each in arrivals if each.path not in owners]
         spelling = {student.casefold(): student for student in students(assignment)}
         repeats = Counter((owner, path.name) for path, owner in owners.items())
@@ -47,22 +47,32 @@ def receive(assignment: Assignment, submissions: Path) -> list[str]:
             student = spelling.setdefault(student.casefold(), student)
             # Two files from one student must show as two, even if only their folders differ.
             twice = repeats[owners[arrival.path], arrival.path.name] > 1
-            name, content = _safe(" ".join(arrival.path.parts[-1 - twice :])), b""
-            # A damaged, locked or oversized file is kept empty, and so shows as unreadable.
-            with suppress(OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
-                with arrival.open() as file:
-                    content = file.read(MOST_FILE + 1)
-                content *= len(content) <= MOST_FILE
-            held = versions(assignment, student)
-            same = [path for path in held if path.name == name and path.read_bytes() == content]
-            if held and not same and _nameless(student, assignment.name):
-                remarks.append(f"Ignored {arrival.path}. Rename it after its student.")
-            elif not same:
-                number = int(held[-1].parent.name) + 1 if held else 1
-                write(assignment.received / student / f"{number:03}" / name, content)
-            elif held[-1] not in same:
-                remarks.append(f"{arrival.path} came before {held[-1]}, and does not replace it.")
+            name = " ".join(arrival.path.parts[-2:]) if twice else arrival.path.name
+            if remark := _keep(assignment, student, _safe(name), _content(arrival)):
+                remarks.append(f"Ignored {arrival.path}. {remark}")
     return remarks
+
+
+def _content(arrival: Arrival) -> bytes:
+    """A damaged, locked or oversized file is kept empty, and so shows as unreadable."""
+    try:
+        with arrival.open() as file:
+            content = file.read(MOST_FILE + 1)
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return b""
+    return content if len(content) <= MOST_FILE else b""
+
+
+def _keep(assignment: Assignment, student: str, name: str, content: bytes) -> str | None:
+    """Make a file the student's latest version, or say why it is not."""
+    held = versions(assignment, student)
+    if same := [path for path in held if path.name == name and path.read_bytes() == content]:
+        return None if held[-1] in same else f"It came before {held[-1]}."
+    if held and _nameless(student, assignment.name):
+        return "Rename it after its student."
+    number = int(held[-1].parent.name) + 1 if held else 1
+    write(assignment.received / student / f"{number:03}" / name, content)
+    return None
 
 
 def students(assignment: Assignment) -> list[str]:
@@ -78,7 +88,7 @@ def versions(assignment: Assignment, student: str) -> list[Path]:
 def _arrivals(submissions: Path, course: Path, stack: ExitStack) -> Iterator[Arrival]:
     root = submissions.resolve()
     if root == course:
-        raise CourseError("Put the submissions in a folder of their own, not the course folder.")
+        raise DataError("Put the submissions in a folder of their own, not the course folder.")
     if root.is_dir() or NOTEBOOK.fullmatch(root.name):
         root.stat()  # raises if there is no such file
         base, paths = (root, root.rglob("*")) if root.is_dir() else (root.parent, iter([root]))
@@ -94,9 +104,9 @@ def _arrivals(submissions: Path, course: Path, stack: ExitStack) -> Iterator[Arr
         except UnicodeDecodeError:
             archive = stack.enter_context(zipfile.ZipFile(root))
     except zipfile.BadZipFile:
-        raise CourseError(f"{submissions} is not a folder, a notebook or a sound zip.") from None
+        raise DataError(f"{submissions} is not a folder, a notebook or a sound zip.") from None
     if sum(member.file_size for member in archive.infolist()) > MOST_ZIP:
-        raise CourseError(f"{submissions} unpacks to over {MOST_ZIP / 1e9:g} GB. Split it up.")
+        raise DataError(f"{submissions} unpacks to over {MOST_ZIP / 1e9:g} GB. Split it up.")
     for member in archive.infolist():
         if not member.is_dir():  # its path only helps to name the student: nothing is put there
             parts = [part for part in re.split(r"[/\\]", member.filename) if part.strip(".")]
@@ -111,6 +121,7 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def _owners(paths: list[PurePosixPath], assignment: str) -> dict[PurePosixPath, str]:
+    """Each file's student: the file's name, or its folder's where that name is no student's."""
     stems = {path: found[1] for path in paths if (found := NOTEBOOK.fullmatch(path.name))}
     # A name that recurs in subfolders, as in ann/work.ipynb and bo/work.ipynb, is no student's.
     uses, neighbours = Counter(stems.values()), Counter(path.parent for path in stems)
@@ -120,15 +131,8 @@ def _owners(paths: list[PurePosixPath], assignment: str) -> dict[PurePosixPath, 
     direct = {stem for path, stem in stems.items() if path.parent == top}
     # Nor is any, if most folders hold one notebook and none lies above the others.
     foldered = top is None and 2 * list(neighbours.values()).count(1) > len(neighbours)
-    owners: dict[PurePosixPath, str] = {}
-    others: dict[PurePosixPath, str] = {}
-    for path in paths:
-        moodle = next(filter(None, map(MOODLE.match, path.parts)), None)
-        canvas = CANVAS.fullmatch(path.name)
-        known = moodle[1] if moodle else f"{canvas[1]}_{canvas[2]}" if canvas else None
-        if path not in stems:
-            others |= {path: known} if known else {}
-            continue
+    owners = {}
+    for path in stems:
         stem, above = COPY.sub("", stems[path]) or stems[path], list(path.parts[:-1])
         if len(above) > 1 and above[-1] == stem != assignment:
             continue  # nbgrader's STUDENT/NAME/NAME.ipynb, for another assignment
@@ -137,9 +141,18 @@ def _owners(paths: list[PurePosixPath], assignment: str) -> dict[PurePosixPath, 
         # With no folder to go by, NAME and NAME (1) may be two people's.
         if foldered or shared or _nameless(stem, assignment):
             stem = above[-1] if above else stems[path]
-        owners[path] = known or stem
+        owners[path] = _platform_name(path) or stem
     # Someone who handed in only a PDF still gets a row.
+    others = {path: name for path in paths if path not in stems and (name := _platform_name(path))}
     return owners | {path: name for path, name in others.items() if name not in owners.values()}
+
+
+def _platform_name(path: PurePosixPath) -> str | None:
+    """The student, if Moodle or Canvas named this file."""
+    if moodle := next(filter(None, map(MOODLE.match, path.parts)), None):
+        return moodle[1]
+    canvas = CANVAS.fullmatch(path.name)
+    return f"{canvas[1]}_{canvas[2]}" if canvas else None
 
 
 def _nameless(stem: str, assignment: str) -> bool:

@@ -42,8 +42,7 @@ def repair(content: bytes, handout: NotebookNode) -> Repaired:
     """Checks become the teacher's, missing cells come back, and stored outputs are dropped."""
     given = handout.cells
     pieces, solutions = _read(content, given)
-    checks = {place for place, cell in enumerate(given) if has_tag(cell, "check")}
-    names = {checked_name(given[place].source) for place in checks}
+    names = {checked_name(cell.source) for cell in given if has_tag(cell, "check")}
     # Cell ids alone prove nothing, since two notebooks may share them.
     if not any(checked_name(piece.text) in names for piece in pieces) and not any(
         piece.origin is not None and piece.text == given[piece.origin].source.strip()
@@ -51,43 +50,15 @@ def repair(content: bytes, handout: NotebookNode) -> Repaired:
         if piece.kind == "markdown" and len(piece.text) > 200
     ):
         raise Unusable("wrong notebook", "It holds none of this assignment's questions.")
-    flags = [("self-study copy", "It was done in a copy that holds the solutions.")] * solutions
+    flags = []
+    if solutions:
+        flags.append(("self-study copy", "It was done in a copy that holds the solutions."))
     if any(piece.kind == "code" and REDEFINES_CHECK.search(piece.text) for piece in pieces):
         flags.append(("check redefined", "It defines its own `check`, which was not used."))
     saved = {
         grade_id(given[p.origin]) for p in pieces if p.origin is not None and p.saved_as_correct
     }
-
-    after = 0
-    for place, cell in enumerate(given):
-        text, label = cell.source.strip(), grade_id(cell) or f"number {place + 1}"
-        copies = [piece for piece in pieces if piece.origin == place]
-        edited = [piece for piece in copies if piece.text != text]
-        if len(copies) > 1 and grade_id(cell):
-            flags.append(("cells changed", f"The cell {label} was duplicated."))
-        if edited and has_tag(cell, "exercise"):  # a spare stub would wipe out the answer
-            pieces = [p for p in pieces if p.origin != place or p.text != text]
-            copies = edited
-        for piece in copies[:-1]:
-            piece.origin = None
-        if copies:
-            after = pieces.index(copies[-1]) + 1
-            if place in checks and _code(copies[-1].text) != _code(text):
-                # Their version may hold their work, so it runs first, for no marks.
-                flags.append(("cells changed", f"The check {label} was edited, and put back."))
-                copies[-1].origin = None
-                pieces.insert(after, Piece("code", text, place))
-                after += 1
-            continue
-        if cell.cell_type == "code" or grade_id(cell):
-            flags.append(("cells changed", f"The cell {label} was missing, and was put back."))
-        # A check goes after the student's own cells, and anything else before them.
-        while place in checks and after < len(pieces) and pieces[after].origin is None:
-            after += 1
-        text = MISSING if has_tag(cell, "exercise") else text
-        pieces.insert(after, Piece(cell.cell_type, text, place))
-        after += 1
-
+    flags += [("cells changed", note) for note in _restore(pieces, given)]
     answers = {}
     for piece in list(pieces):
         if piece.origin is not None and has_tag(cell := given[piece.origin], "exercise"):
@@ -108,6 +79,40 @@ def repair(content: bytes, handout: NotebookNode) -> Repaired:
         cells.append(cell)
     book = v4.new_notebook(cells=cells, metadata=handout.metadata)
     return Repaired(book, flags, saved, answers)
+
+
+def _restore(pieces: list[Piece], given: list[NotebookNode]) -> list[str]:
+    """Leave exactly one piece for each of the handout's cells, and say what that took."""
+    notes, after = [], 0
+    for place, cell in enumerate(given):
+        text, label = cell.source.strip(), grade_id(cell) or f"number {place + 1}"
+        copies = [piece for piece in pieces if piece.origin == place]
+        edited = [piece for piece in copies if piece.text != text]
+        if len(copies) > 1 and grade_id(cell):
+            notes.append(f"The cell {label} was duplicated.")
+        if edited and has_tag(cell, "exercise"):  # a spare stub would wipe out the answer
+            pieces[:] = [p for p in pieces if p.origin != place or p.text != text]
+            copies = edited
+        for piece in copies[:-1]:
+            piece.origin = None
+        if copies:
+            after = pieces.index(copies[-1]) + 1
+            if has_tag(cell, "check") and _code(copies[-1].text) != _code(text):
+                # Their version may hold their work, so it runs first, for no marks.
+                notes.append(f"The check {label} was edited, and put back.")
+                copies[-1].origin = None
+                pieces.insert(after, Piece("code", text, place))
+                after += 1
+            continue
+        if cell.cell_type == "code" or grade_id(cell):
+            notes.append(f"The cell {label} was missing, and was put back.")
+        # A check goes after the student's own cells, and anything else before them.
+        while has_tag(cell, "check") and after < len(pieces) and pieces[after].origin is None:
+            after += 1
+        text = MISSING if has_tag(cell, "exercise") else text
+        pieces.insert(after, Piece(cell.cell_type, text, place))
+        after += 1
+    return notes
 
 
 def _read(content: bytes, given: list[NotebookNode]) -> tuple[list[Piece], bool]:

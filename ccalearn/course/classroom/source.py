@@ -9,7 +9,9 @@ from nbgrader import preprocessors as nbg
 
 from ccalearn.course import notebook
 from ccalearn.course.classroom.folder import grade_id
-from ccalearn.course.notebook import CourseError, has_tag
+from ccalearn.course.classroom.own_keys import is_key
+from ccalearn.course.notebook import has_tag
+from ccalearn.methods.errors import DataError
 
 PLACEHOLDER = "*Write your answer here.*"
 BEGIN_HIDDEN, END_HIDDEN = "### BEGIN HIDDEN TESTS\n", "\n### END HIDDEN TESTS"
@@ -33,59 +35,24 @@ c.GenerateFeedback.preprocessors = [
 """
 
 
-def make_source(original: NotebookNode, key_cells: dict[int, str]) -> NotebookNode:
-    """The teacher's copy. `key_cells` maps the position of each cell of keys to its new code."""
+def make_source(original: NotebookNode, keys: str, shown: str) -> NotebookNode:
+    """The teacher's copy. A release will hold the code `shown` in place of their own `keys`."""
     book = copy.deepcopy(original)
     exercises = notebook.exercises(book)
     if not exercises or sum(has_tag(cell, "check") for cell in book.cells) != len(exercises):
-        raise CourseError(
+        raise DataError(
             "Each question needs three cells in a row, tagged 'exercise', 'check' and 'solution'."
         )
-    for cell in book.cells:
-        # Anything else could hold an answer: outputs, other metadata, an author's comments.
-        cell.metadata = {
-            tag: cell.metadata[tag] for tag in ("tags", "points") if tag in cell.metadata
-        }
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-        else:
-            cell.source = LOCAL_LINK.sub(r"\1", re.sub(r"(?s)<!--.*?-->", "", cell.source))
-        if has_tag(cell, "solution"):
-            cell.source = "\n".join(HINT.findall(cell.source))
-        elif not has_tag(cell, "model-answer") and (fold := ANSWER_FOLD.search(cell.source)):
-            raise CourseError(
-                f"Cell {book.cells.index(cell) + 1} would hand out its fold {fold[1].strip()!r}. "
-                "Tag it 'solution' or 'model-answer'."
-            )
+    for number, cell in enumerate(book.cells, 1):
+        _strip(cell, number)
     for exercise in exercises:
-        name, stub, check = exercise.name, exercise.stub, exercise.check
-        if f"```python\n{exercise.code}\n```" in exercise.solution.source:
-            raise CourseError(f"A hint for {name} holds its solution. Give that a fold of its own.")
-        _mark(stub, f"{name}_answer", solution=True)
-        stub.source += f"\n### BEGIN SOLUTION\n{exercise.code}\n### END SOLUTION"
-        _mark(check, name, points=exercise.points)
-        check.source = f"# {exercise.points:g} point{'s' * (exercise.points != 1)}\n" + hide(
-            check.source,
-            "from ccalearn.course.checking import LATEST\n"
-            f"assert LATEST[{name!r}].status == 'correct', LATEST[{name!r}]",
-        )
-    written = [place for place, cell in enumerate(book.cells) if has_tag(cell, "written")]
-    for number, place in enumerate(written, 1):
-        cell, following = book.cells[place], book.cells[place + 1 : place + 2]
-        if cell.cell_type != "markdown":
-            raise CourseError(f"Cell {place + 1} is tagged 'written', so make it a Markdown cell.")
-        if not re.fullmatch(r"(?i)\W*((write |type )?(your )?answer( here)?)?\W*", cell.source):
-            raise CourseError(
-                f"Cell {place + 1} is tagged 'written', so students get it empty. Move its "
-                "question to the cell above, and any answer to a 'model-answer' cell below."
-            )
-        model = "".join(each.source for each in following if has_tag(each, "model-answer"))
-        _mark(cell, f"written_{number}", solution=True, points=cell.metadata.get("points", 1))
-        cell.source = f"### BEGIN SOLUTION\n{model}\n### END SOLUTION"
-    for number, (place, code) in enumerate(key_cells.items(), 1):
-        cell = book.cells[place]
-        cell.source, cell.metadata.tags = code, ["key"]
-        _mark(cell, f"keys_{number}")
+        _mark_exercise(exercise)
+    _mark_written(book.cells)
+    if key_cells := [cell for cell in book.cells if is_key(cell)]:
+        for cell in key_cells:
+            cell.source, cell.metadata.tags = "", ["key"]
+        key_cells[0].source = _hide(f"# Run this cell to set up the checks.\n{shown}", keys)
+        _mark(key_cells[0], "keys")
     cells = [cell for cell in book.cells if cell.source and not has_tag(cell, "model-answer")]
     for place, cell in enumerate(cells):
         cell.setdefault("id", f"cell-{place}")
@@ -96,8 +63,53 @@ def make_source(original: NotebookNode, key_cells: dict[int, str]) -> NotebookNo
             cell.source += "  # Fill this in before you run anything else."
     ids = [grade_id(cell) for cell in cells if grade_id(cell)]
     if repeated := sorted({each for each in ids if ids.count(each) > 1}):
-        raise CourseError(f"Two questions are called {repeated[0]}. Rename one.")
+        raise DataError(f"Two questions are called {repeated[0]}. Rename one.")
     return v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+def _strip(cell: NotebookNode, number: int) -> None:
+    """Remove what could hold an answer: outputs, metadata, comments, and all folds but hints."""
+    cell.metadata = {tag: cell.metadata[tag] for tag in ("tags", "points") if tag in cell.metadata}
+    if cell.cell_type == "code":
+        cell.outputs, cell.execution_count = [], None
+    else:
+        cell.source = LOCAL_LINK.sub(r"\1", re.sub(r"(?s)<!--.*?-->", "", cell.source))
+    if has_tag(cell, "solution"):
+        cell.source = "\n".join(HINT.findall(cell.source))
+    elif not has_tag(cell, "model-answer") and (fold := ANSWER_FOLD.search(cell.source)):
+        raise DataError(
+            f"Cell {number} would hand out its fold {fold[1].strip()!r}. "
+            "Tag it 'solution' or 'model-answer'."
+        )
+
+
+def _mark_exercise(exercise: notebook.Exercise) -> None:
+    name, stub, check, points = exercise.name, exercise.stub, exercise.check, exercise.points
+    if f"```python\n{exercise.code}\n```" in exercise.solution.source:
+        raise DataError(f"A hint for {name} holds its solution. Give that a fold of its own.")
+    _mark(stub, f"{name}_answer", solution=True)
+    stub.source += f"\n### BEGIN SOLUTION\n{exercise.code}\n### END SOLUTION"
+    _mark(check, name, points=points)
+    check.source = _hide(
+        f"# {points:g} {'point' if points == 1 else 'points'}\n{check.source}",
+        "from ccalearn.course.checking import LATEST\n"
+        f"assert LATEST[{name!r}].status == 'correct', LATEST[{name!r}]",
+    )
+
+
+def _mark_written(cells: list[NotebookNode]) -> None:
+    written = [place for place, cell in enumerate(cells) if has_tag(cell, "written")]
+    for number, place in enumerate(written, 1):
+        cell, following = cells[place], cells[place + 1 : place + 2]
+        empty = re.fullmatch(r"(?i)\W*((write |type )?(your )?answer( here)?)?\W*", cell.source)
+        if cell.cell_type != "markdown" or not empty:
+            raise DataError(
+                f"Cell {place + 1} is tagged 'written', so it must be an empty Markdown cell. Move "
+                "its question to the cell above, and any answer to a 'model-answer' cell below."
+            )
+        model = "".join(each.source for each in following if has_tag(each, "model-answer"))
+        _mark(cell, f"written_{number}", solution=True, points=cell.metadata.get("points", 1))
+        cell.source = f"### BEGIN SOLUTION\n{model}\n### END SOLUTION"
 
 
 def release_steps(save: bool) -> list[Any]:
@@ -107,14 +119,14 @@ def release_steps(save: bool) -> list[Any]:
         nbg.ClearSolutions(code_stub={"python": ""}, text_stub=PLACEHOLDER),
         nbg.CheckCellMetadata(),
         nbg.ComputeChecksums(),
-        *[nbg.SaveCells()] * save,
+        *([nbg.SaveCells()] if save else []),
         nbg.ClearHiddenTests(enforce_metadata=False),
         nbg.ClearMarkScheme(),
         nbg.ComputeChecksums(),
     ]
 
 
-def hide(shown: str, hidden: str) -> str:
+def _hide(shown: str, hidden: str) -> str:
     return f"{shown}\n{BEGIN_HIDDEN}{hidden}{END_HIDDEN}"
 
 
@@ -134,5 +146,5 @@ def _mark(cell: NotebookNode, name: str, solution: bool = False, points: Any = N
     }
     if points is not None:
         if not isinstance(points, int | float) or not points >= 0:
-            raise CourseError(f"The points of {name} must be a number, not {points!r}.")
+            raise DataError(f"The points of {name} must be a number, not {points!r}.")
         cell.metadata.nbgrader.points = points

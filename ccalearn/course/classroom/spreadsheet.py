@@ -13,8 +13,8 @@ from typing import Any
 from nbgrader.api import Gradebook
 
 from ccalearn.course.classroom.folder import Assignment, digest, grade_id, write
-from ccalearn.course.classroom.marking import Record, columns
-from ccalearn.course.notebook import CourseError, has_tag
+from ccalearn.course.classroom.marking import Record
+from ccalearn.course.notebook import has_tag
 from ccalearn.datasets.columns import as_text
 from ccalearn.datasets.files import open_sheet
 from ccalearn.methods.errors import DataError
@@ -47,7 +47,7 @@ class Row:
 
 
 def gather(assignment: Assignment, gradebook: Gradebook, records: list[Record]) -> list[Row]:
-    cells, rows = columns(assignment), []
+    cells, rows = assignment.questions, []
     checked = [column for column, cell in cells.items() if has_tag(cell, "check")]
     points = {column: cell.metadata.nbgrader.points for column, cell in cells.items()}
     most = sum(points[column] for column in checked), sum(points.values())
@@ -68,9 +68,7 @@ def gather(assignment: Assignment, gradebook: Gradebook, records: list[Record]) 
         }
         scored = [mark for column in checked if (mark := marks[column]) is not None]
         shared = [each for each in sorted(record.ids) if users[each] > 1]
-        flags = record.flags + [
-            ("shared id", f"Someone else also used the id {s}.") for s in shared
-        ]
+        flags = record.flags + [("shared id", f"Someone else used the id {s}.") for s in shared]
         score = sum(scored) if scored else None
         rows.append(Row(record, flags, marks, by_hand, comments, score, *most))
     return rows
@@ -84,7 +82,7 @@ def write_csv(assignment: Assignment, rows: list[Row]) -> None:
     """
     text, issued = io.StringIO(), _issued(assignment)
     writer = csv.writer(text)
-    head = ["student", "status", "score", "max_score", *columns(assignment), "total", "max_total"]
+    head = ["student", "status", "score", "max_score", *assignment.questions, "total", "max_total"]
     writer.writerow(map(_cell, [*head, "student_id", "file", "notes", "row_key"]))
     for row in rows:
         record, notes = row.record, " ".join(note for _, note in row.flags)
@@ -105,7 +103,7 @@ def take_up_edits(assignment: Assignment, gradebook: Gradebook) -> list[str]:
     path, last = assignment.report(".csv"), assignment.received / LAST_SEEN
     if not (path.exists() and last.exists()) or path.read_bytes() == last.read_bytes():
         return []
-    issued, cells, changes, remarks = _issued(assignment), columns(assignment), [], []
+    issued, cells, changes, remarks = _issued(assignment), assignment.questions, [], []
     entered = {each.student_id for each in gradebook.assignment_submissions(assignment.name)}
     rows = _read(path)
     uses = Counter(row.get("row_key") for row in rows)
@@ -115,7 +113,7 @@ def take_up_edits(assignment: Assignment, gradebook: Gradebook) -> list[str]:
             continue
         student, before = issued.get(key, (None, {}))
         if student not in entered or uses[key] > 1:
-            raise CourseError(
+            raise DataError(
                 f"In {path}, the row_key of {row.get('student', '')!r} is unknown or repeated. "
                 "Put it back, or delete the row."
             )
@@ -124,7 +122,7 @@ def take_up_edits(assignment: Assignment, gradebook: Gradebook) -> list[str]:
                 continue
             most = cells[column].metadata.nbgrader.points
             if new and not (re.fullmatch(r"\d*\.?\d+", new) and float(new) <= most):
-                raise CourseError(
+                raise DataError(
                     f"In {path}, {student}'s {column} must be from 0 to {most}: {new!r}."
                 )
             if not (new and old and float(new) == float(old)):
@@ -152,7 +150,7 @@ def _read(path: Path) -> list[dict[str, str]]:
         head, *body = (list(map(as_text, sheet.cells(row))) for row in sheet.lengths)
         if "row_key" in head:
             return [dict(zip(head, row, strict=False)) for row in body]
-    raise CourseError(
+    raise DataError(
         f"{path} is no longer a table with a column 'row_key'. Mend it, or move it away."
     )
 
@@ -165,5 +163,5 @@ def _issued(assignment: Assignment) -> dict[str, Any]:
 
 def _cell(value: object) -> str:
     if isinstance(value, str):  # a spreadsheet would run these as formulas
-        return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + value
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
     return "" if value is None else f"{value:g}"
