@@ -3,6 +3,7 @@
 Run this file itself to see how time and memory grow with the size of a file.
 """
 
+import csv
 import tempfile
 import time
 import tracemalloc
@@ -28,6 +29,12 @@ def saved(folder: str, kind: str, n: int, p: int) -> tuple[Path, dict[str, parti
         return path, {
             f"read_excel ({e})": partial(read, engine=e) for e in ("calamine", "openpyxl")
         }
+    if kind == "survey from R":  # whole numbers, quoted names, a code and a category with gaps
+        table = (table // 10).astype("Int64").assign(sex=rng.choice(["f", "m", None], n))
+        table["code"] = [f"{i:06}" for i in range(n)]
+        text = table.to_csv(quoting=csv.QUOTE_NONNUMERIC, na_rep="NA").replace('"NA"', "NA")
+        (path := Path(folder, "table.csv")).write_text(text)
+        return path, {"read_csv": partial(pd.read_csv, path, index_col=0, dtype={"code": str})}
     form = {"sep": ";", "decimal": ","} if kind == "decimal commas" else {}
     table.to_csv(path := Path(folder, "table.csv"), na_rep="NA" if form else "", **form)
     return path, {"read_csv": partial(pd.read_csv, path, index_col=0, **form)}
@@ -40,6 +47,7 @@ def cases() -> Iterator[Case]:
             ("CSV", 50_000, 20),
             ("CSV", 50, 5000),
             ("decimal commas", 5000, 20),
+            ("survey from R", 20_000, 30),
             ("workbook", 500, 20),
             ("workbook", 5000, 20),
         ]:

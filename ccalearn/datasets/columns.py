@@ -46,11 +46,14 @@ def as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
-def are_codes(cells: Sequence[Cell]) -> bool:
+def are_codes(cells: Iterable[Cell]) -> bool:
     """Whether a column is all digits, some of which a number would lose, as in 007."""
-    if not all(text.isdigit() or text in MISSING for text in map(as_text, cells)):
-        return False
-    return any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in set(cells) if isinstance(cell, str))
+    lossy = False
+    for cell in cells:
+        if not (as_text(cell).isdigit() or cell in MISSING):
+            return False
+        lossy = lossy or (isinstance(cell, str) and bool(re.fullmatch(r"0\d+|\d{16,}", cell)))
+    return lossy
 
 
 def _marks(cells: Iterable[tuple[int, Cell]]) -> Iterator[tuple[list[str], int, str]]:

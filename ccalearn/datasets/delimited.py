@@ -5,9 +5,8 @@ import io
 import re
 import statistics
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import cache
 from itertools import compress, islice
 from typing import Any
 
@@ -15,7 +14,7 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 
-from ccalearn.datasets.columns import MISSING, is_number
+from ccalearn.datasets.columns import MISSING, are_codes, is_number
 from ccalearn.datasets.sheets import PADDING, Cell, Column, require_size
 from ccalearn.methods.errors import DataError
 from ccalearn.methods.results import Array
@@ -82,25 +81,32 @@ class TextSheet:
         if decimal is None and self._sep == "," and '"' not in body:  # no cell can hold a comma
             decimal = "."
         mark = decimal if decimal and EXACT_DECIMALS else NO_MARK
-        table = self._read(body, width, decimal=mark, na_values=MISSING)
-        found = {j: np.asarray(column.array) for j, column in table.items()}
+        found = self._read(body, width, decimal=mark, na_values=MISSING)
 
-        sep = re.escape(self._sep)
-        edge = rf'[^{sep}\s"]'
-        has_zeros = cache(lambda: bool(re.search(rf"0(?<!{edge}0)\d+(?!{edge})", body)))
-        if again := [j for j in found if j in verbatim or _may_have_lost(found[j], has_zeros)]:
-            if self.from_r:  # R quotes all text, so there a bare NA is missing even among words
-                bare = rf'("[^"]*")|(?<![^{sep}\n])NA(?![^{sep}\n])'
-                body = re.sub(bare, lambda found: found[1] or '""', body)
-            table = self._read(body, width, usecols=again, dtype=object, na_filter=False)
-            found |= {j: np.asarray(column.array) for j, column in table.items()}
+        # pandas takes NA among words for missing, and 007 for 7. Where it may have, read again.
+        words = {j for j in found if found[j].dtype.kind not in "iuf"}
+        again = {*verbatim, *(j for j in words if set(map(type, found[j])) != {str})} & set(found)
+        whole = {j for j in found if j not in words and not (found[j] > np.floor(found[j])).any()}
+        inside = rf'[^{re.escape(self._sep)}\s"]'
+        if not (whole and re.search(rf"0(?<!{inside}0)\d+(?!{inside})", body)):
+            whole = {j for j in whole if (found[j] >= 1e15).any()}
+        if again or whole:
+            for j, cells in self._as_written(body, width, sorted(again | whole)).items():
+                if j in again or are_codes(cell.strip(PADDING) for cell in set(cells)):
+                    found[j] = cells
         return [
             [cell.strip(PADDING) for cell in cells] if cells.dtype == object else 1.0 * cells
             for cells in found.values()
         ]
 
-    def _read(self, body: str, width: int, **options: Any) -> pd.DataFrame:
-        return pd.read_csv(
+    def _as_written(self, body: str, width: int, wanted: list[int]) -> dict[int, Array]:
+        if self.from_r:  # R quotes all text, so only a bare NA is missing. A space guards the rest.
+            body = re.sub(rf'"NA"(?<![^{re.escape(self._sep)}\n]"NA")(?!")', '"NA "', body)
+        found = self._read(body, width, usecols=wanted, dtype=object, na_filter=False)
+        return {j: np.where(c == "NA", "", c) for j, c in found.items()} if self.from_r else found
+
+    def _read(self, body: str, width: int, **options: Any) -> dict[int, Array]:
+        table = pd.read_csv(
             io.BytesIO(body.encode()),
             sep=self._sep,
             names=range(width),
@@ -110,15 +116,7 @@ class TextSheet:
             low_memory=False,  # or a column could be numbers in one part and text in the next
             **options,
         )
-
-
-def _may_have_lost(column: Array, has_zeros: Callable[[], bool]) -> bool:
-    """Whether a column must be read again as text, for an NA among words or a code like 007."""
-    if column.dtype.kind not in "iuf":
-        return set(map(type, column)) != {str}
-    if (column > np.floor(column)).any():  # fractions are no codes
-        return False
-    return bool((column >= 1e15).any()) or has_zeros()
+        return {j: np.asarray(column.array) for j, column in table.items()}
 
 
 def _split(lines: Iterable[str], sep: str) -> Any:
