@@ -57,6 +57,6 @@ def cases() -> Iterator[Case]:
 
     cases = survey(100_000, 2)
     peers = {"pandas": partial(pd.crosstab, cases["q0"], cases["q1"])}
-    yield Case("crosstab", "100,000 lines", partial(cl.crosstab, cases, "q0", "q1"), peers)
+    yield Case("crosstab", "100,000 lines", partial(cl.crosstab, cases, "q0", "q1"), peers, 2)
     fit = cl.ca(chores)
     yield Case("axis_test, 1,999 resamples", "13 × 4", partial(cl.axis_test, fit), limit=0.2)

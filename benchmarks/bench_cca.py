@@ -53,6 +53,11 @@ def cases() -> Iterator[Case]:
         X, Y = data(*size)
         peers = {"statsmodels": partial(CanCorr, Y, X), "cca-zoo": partial(zoo_fit, X, Y)}
         yield Case("cca", str(size), partial(cl.cca, X, Y), peers, 3 if size[0] >= 2000 else 2)
+    for size in SIZES:
+        x, y = (table.to_numpy() for table in data(*size))
+        peers = {"statsmodels": partial(CanCorr, y, x), "cca-zoo": partial(zoo_fit, x, y)}
+        target = 3 if size[0] >= 2000 else 2
+        yield Case("cca, from arrays", str(size), partial(cl.cca, x, y), peers, target)
     yield from million_rows()
     for size in SIZES:
         X, Y = data(*size)

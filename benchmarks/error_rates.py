@@ -56,6 +56,36 @@ def loadings(rng: np.random.Generator) -> Rows:
         yield f"n={n} rho={rho}", np.mean(found, axis=0)
 
 
+def other_fits(rng: np.random.Generator) -> Rows:
+    """Coverage of a method's own X loadings in a huge sample, for pairs 1 and 2; 200 samples."""
+    methods = {
+        "rotated": lambda X, Y: cl.rotate(cl.cca(X, Y), 2),
+        "ridge": partial(cl.ridge_cca, shrinkage=0.5, n_pairs=2),
+        "pls": partial(cl.pls, n_pairs=2),
+    }
+
+    def sample(n: int) -> list[Array]:
+        """Each set's two factors, which are linked by 0.8 and 0.5, show in three columns each."""
+        factors = draw(rng, n, 2, 2, [0.8, 0.5])
+        return [0.8 * F.repeat(3, axis=1) + 0.6 * rng.normal(size=(n, 6)) for F in factors]
+
+    for name, method in methods.items():
+        truth = method(*sample(2_000_000)).x_loadings.to_numpy()
+        for n in (50, 200):
+            found = []
+            for _ in range(200):
+                fit = method(*sample(n))
+                boot = cl.bootstrap(fit, n_resamples=199, rng=rng)
+                match = truth.T @ fit.x_loadings.to_numpy()
+                swapped = name == "rotated" and abs(match).trace() < abs(match).sum() / 2
+                order = [1, 0] if swapped else [0, 1]  # rotated pairs have no order
+                true = truth[:, order] * np.sign(match[order, [0, 1]])
+                found.append(
+                    ((boot.low.x_loadings <= true) & (true <= boot.high.x_loadings)).mean()
+                )
+            yield f"{name}, n={n}", np.mean(found, axis=0)
+
+
 def held_out(rng: np.random.Generator) -> Rows:
     """Mean in-sample, 10-fold and split-half r, and the weights' true r; 400 samples of 5 + 5."""
     for n, rho in [(n, rho) for n in (50, 200) for rho in (0, 0.3, 0.7)]:
@@ -118,7 +148,7 @@ def power(rng: np.random.Generator) -> Rows:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", cl.DataWarning)
-    for study in (interval, loadings, held_out, chance, penalised, power):
+    for study in (interval, loadings, other_fits, held_out, chance, penalised, power):
         if study.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             print(study.__doc__)
             for label, values in study(np.random.default_rng(0)):
