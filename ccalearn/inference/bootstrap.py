@@ -11,7 +11,7 @@ from ccalearn.methods.errors import (
     DataError,
     announce,
     counted,
-    listing,
+    joined,
     require_count,
     require_share,
 )
@@ -141,7 +141,7 @@ def bootstrap(
     announce(notes)
     # Weak later pairs nearly always swap, so that is worth a note but not a warning.
     if (unsteady := swaps / fitted > SWAP_LIMIT).any():
-        which = listing(pairs[unsteady] + 1).replace("'", "")
+        which = joined(pairs[unsteady] + 1, 6)
         notes.append(
             f"In over {SWAP_LIMIT:.0%} of resamples, another pair took the place of "
             f"pair{'s' * int(unsteady.sum() > 1)} {which}. Such intervals can be too narrow."

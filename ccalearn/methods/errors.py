@@ -42,12 +42,17 @@ def announce(notes: Iterable[str]) -> tuple[str, ...]:
     return notes
 
 
+def joined(items: Iterable[object], most: int = 10) -> str:
+    """Items as in a sentence: a, b and c."""
+    texts = [str(item) for item in items]
+    if len(texts) > most:
+        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
 def listing(labels: Iterable[object], most: int = 6) -> str:
-    """Labels as they would appear in a sentence: 'a', 'b' and 'c'."""
-    names = [f"'{label}'" for label in labels]
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    """Labels as in a message: 'a', 'b' and 'c'."""
+    return joined((f"'{label}'" for label in labels), most)
 
 
 def counted(number: int, noun: str) -> str:

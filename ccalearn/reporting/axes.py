@@ -8,13 +8,13 @@ import pandas as pd
 
 from ccalearn.inference.axes import axis_test, point_covariances
 from ccalearn.methods.ca import CAResult
-from ccalearn.methods.errors import counted
+from ccalearn.methods.errors import counted, joined
 from ccalearn.plot.ca_diagnostics import scree
 from ccalearn.plot.maps import ca_map
 from ccalearn.reporting import checks
 from ccalearn.reporting.checks import Check
 from ccalearn.reporting.document import Draft, Picture, Report, Section
-from ccalearn.reporting.words import NO_CAUSE, joined, number, p_cell, p_list, p_phrase
+from ccalearn.reporting.words import NO_CAUSE, number, p_cell, p_list, p_phrase
 
 MOST_TESTED, MOST_TOLD, MOST_LISTED = 10, 3, 15
 ARCH_SHARE, ARCH_POINTS = 0.8, 10  # a parabola fits fewer points than this too easily

@@ -1,7 +1,5 @@
 """Numbers and lists as a paper prints them."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
@@ -26,11 +24,3 @@ def p_phrase(pvalue: float) -> str:
 
 def p_list(noun: str, pvalues: pd.Series) -> str:
     return "; ".join(f"{noun} {k}, {p_phrase(p)}" for k, p in pvalues.items())
-
-
-def joined(items: Iterable[object], most: int = 10) -> str:
-    """Items as in a sentence: a, b and c."""
-    texts = [str(item) for item in items]
-    if len(texts) > most:
-        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
