@@ -15,6 +15,9 @@ include_patterns = [
     "ccalearn/datasets/data/SOURCES.md",
 ]
 html_theme = "sphinx_book_theme"
+html_theme_options = {"navbar_persistent": []}  # the sidebar already has a search box
+html_static_path = ["static"]
+html_css_files = ["site.css"]
 
 nb_execution_mode = "off"
 myst_enable_extensions = ["dollarmath"]
