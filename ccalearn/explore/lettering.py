@@ -1,7 +1,7 @@
 """The words that change with every frame, set by Pillow, which is far faster than matplotlib."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties, findfont
@@ -22,6 +22,17 @@ def font(weight: str, pixels: int) -> ImageFont.FreeTypeFont:
 TITLE_FONTS = [font("bold", 23), font("normal", 18)]
 
 
+@lru_cache(maxsize=512)
+def _stencil(
+    words: str, face: ImageFont.FreeTypeFont, anchor: str, rim: int
+) -> tuple[Image.Image, int, int]:
+    """The shape of some words and its offset. It is kept, as most words return in every frame."""
+    left, top, right, bottom = map(int, face.getbbox(words, anchor=anchor, stroke_width=rim))
+    shape = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(shape).text((-left, -top), words, 255, face, anchor, stroke_width=rim)
+    return shape, left, top
+
+
 def letter(image: Image.Image, title: str, texts: Iterable[Text]) -> None:
     """Add a title of one or two lines, and each text as one level line, with no maths or box.
 
@@ -31,15 +42,13 @@ def letter(image: Image.Image, title: str, texts: Iterable[Text]) -> None:
     for line, face, top in zip(title.split("\n"), TITLE_FONTS, (12, 46), strict=False):
         pen.text((12, top), line, fill="black", font=face)
     for text in filter(Text.get_visible, texts):
-        *colour, alpha = to_rgba(text.get_color())
         x, y = text.get_transform().transform(text.get_position())
         pixels = round(text.get_fontproperties().get_size() * text.figure.dpi / 72)
-        pen.text(
-            (round(x), round(image.height - y)),
-            text.get_text(),
-            fill=tuple(round(255 * (1 - alpha + alpha * part)) for part in colour),  # on white
-            font=font(text.get_fontweight(), pixels),
-            anchor=ACROSS[text.get_horizontalalignment()] + UP[text.get_verticalalignment()],
-            stroke_width=2 if isinstance(text, Annotation) else 0,
-            stroke_fill="white",
-        )
+        face = font(text.get_fontweight(), pixels)
+        anchor = ACROSS[text.get_horizontalalignment()] + UP[text.get_verticalalignment()]
+        *colour, alpha = to_rgba(text.get_color())
+        ink = tuple(round(255 * (1 - alpha + alpha * part)) for part in colour)  # as on white
+        for rim in (2, 0) if isinstance(text, Annotation) else (0,):
+            shape, left, top = _stencil(text.get_text(), face, anchor, rim)
+            corner = round(x) + left, round(image.height - y) + top
+            pen.bitmap(corner, shape, "white" if rim else ink)
