@@ -28,8 +28,5 @@ def load(name: str) -> pd.DataFrame:
 
 def source(name: str) -> str:
     """What a data set's columns mean, who collected it, and its licence."""
-    file = f"| `{path_of(name).name}`"
-    lines = (FOLDER / "SOURCES.md").read_text("utf-8").splitlines()
-    header, row = (next(line for line in lines if line.startswith(s)) for s in ("| File", file))
-    fields = zip(header.strip("| ").split(" | "), row.strip("| ").split(" | "), strict=True)
-    return "\n".join(f"{label}: {text}" for label, text in fields)
+    sections = (FOLDER / "SOURCES.md").read_text("utf-8").split("\n## ")
+    return next(text for text in sections if text.startswith(f"`{path_of(name).name}`")).strip()

@@ -1,5 +1,6 @@
 """What all results share: a short table as their display, numbering from 1 and a sign rule."""
 
+import re
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any, ClassVar, TypeAlias
@@ -12,6 +13,7 @@ Array: TypeAlias = NDArray[Any]
 Seed: TypeAlias = int | np.random.Generator | None
 
 MOST_ROWS = 30
+IN_PERCENT = re.compile(r"percent|cumulative|contribution( \d+)?|.* %")
 
 
 def numbered(count: int, name: str = "pair") -> pd.Index:
@@ -54,7 +56,8 @@ def _readable(table: pd.DataFrame) -> pd.DataFrame:
             return column
         if column.name == "pvalue":
             return column.map(format_pvalue)
-        return column.map(lambda value: "" if np.isnan(value) else f"{value:z.4f}")
+        places = 2 if IN_PERCENT.fullmatch(str(column.name)) else 4
+        return column.map(lambda value: "" if np.isnan(value) else f"{value:z.{places}f}")
 
     return pd.DataFrame(table).apply(column_text)
 

@@ -177,12 +177,13 @@ class RotatedFit(OrthogonalFit):
     @property
     def rotation(self) -> pd.DataFrame:
         """The orthogonal matrix T, with the original pairs down and the rotated ones across."""
-        return pair_table(self.solution.rotation, self.correlations.index)
+        return pair_table(self.solution.rotation, numbered(len(self.correlations), "original pair"))
 
     @property
     def correlation_matrix(self) -> pd.DataFrame:
         """T′DT: the correlation of each rotated X variate with each rotated Y variate."""
-        return pair_table(self.solution.correlation_matrix, self.correlations.index)
+        table = pair_table(self.solution.correlation_matrix, self.correlations.index)
+        return table.rename_axis(index="X variate", columns="Y variate")
 
     @property
     def criterion(self) -> float:

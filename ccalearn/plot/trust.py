@@ -61,8 +61,8 @@ def running_composite(result: SplitHalf, *, ax: Axes | None = None) -> Axes:
     ax, held_out = style.axes(ax), result.held_out.map(style.signed)
     for pair, dashes in zip(result.history, ["-", "--", "-.", ":"], strict=False):
         label = f"pair {pair}: {held_out[pair]} ({result.in_sample[pair]:.2f} in sample)"
-        look = style.HELD_OUT_MARKER + dashes
-        ax.plot(result.history[pair], look, color=style.HELD_OUT, markevery=[-1], label=label)
+        ax.plot(result.history[pair], dashes, color=style.HELD_OUT, label=label)
+    ax.plot(result.history.iloc[-1:, :4], style.HELD_OUT_MARKER, color=style.HELD_OUT)
     ax.axhline(0, **style.GUIDE)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set(xlabel="Random splits so far", ylabel="Held-out correlation, pooled", ymargin=0.1)
