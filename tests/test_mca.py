@@ -32,7 +32,7 @@ def test_every_value_matches_r():
         for key, value in values.items():
             ours = getattr(points, key.replace("contrib_percent", "contributions"))
             close(ours.iloc[: len(value), :5], value)
-    assert " 40.76 " in repr(fit) and "55.38" in fit.benzecri._repr_html_()
+    assert "40.76\n" in repr(fit) and "55.38" in fit.benzecri._repr_html_()
     assert fit.describe_axis(2).index[-1] == ("category", "where=tea shop")
 
 
