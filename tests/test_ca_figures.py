@@ -236,3 +236,9 @@ def test_every_figure_takes_one_axis_and_awkward_labels(name):
 def test_map_refusals(fit, options, message):
     with pytest.raises(cl.DataError, match=message):
         cl.plot.ca_map(fit, **options)
+
+
+def test_an_mca_map_does_not_say_a_name_twice():
+    labels = set(map_points(cl.mca(cl.datasets.load("tea")))["text"])
+    assert {"pub", "Not.pub", "Not.tea time", "where=tea shop", "Tea=green"} <= labels
+    assert len(labels) == 45

@@ -1,5 +1,6 @@
 """What a CA or MCA map holds, before any ink: its points, and how they may be read."""
 
+import re
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -120,11 +121,20 @@ def map_points(
             }
             parts.append(pd.DataFrame(part))
     table = pd.concat(parts, ignore_index=True)
+    if isinstance(fit, MCAResult) and (categories := table["side"] == "columns").any():
+        table.loc[categories, "text"] = [_brief(*pair) for pair in fit.variable_of.items()]
     if (clash := table["text"].duplicated(keep=False)).any():
         names = {side: variable_name(fit, side) or side[:-1] for side in LOOKS}
         names = names if len(set(names.values())) == 2 else {side: side[:-1] for side in LOOKS}
         table.loc[clash, "text"] = table["side"].map(names) + ": " + table["text"]
     return table
+
+
+def _brief(category: Any, variable: Any) -> str:
+    """A category's label, without its variable's name if the level repeats it, as in pub=no pub."""
+    level = category.removeprefix(f"{variable}=")
+    name, said = (re.findall(r"[^\W_]+", str(text)) for text in (variable, level))
+    return str(level if name and said[-len(name) :] == name else category)
 
 
 def _labelled(points: Points, axes: list[int], most: int | None) -> Array:
