@@ -254,6 +254,18 @@ def test_crosstab_counts_as_pandas_does(kind):
         assert (table.index.name, table.columns.name) == ("a", "b")
 
 
+def test_crosstab_says_how_many_cases_it_leaves_out_and_refuses_slips():
+    data = pd.DataFrame({"a": [*"xxyy", None], "b": [*"uvuvu"], "Counts": [10, 20, 30, 5, 400]})
+    with pytest.warns(cl.DataWarning, match="400 of 465 cases"):
+        cl.crosstab(data, "a", "b", count="Counts")
+    with pytest.raises(cl.DataError, match="looks like counts"):
+        cl.crosstab(data, "a", "b")
+    with pytest.raises(cl.DataError, match="Name one column"):
+        cl.crosstab(data, data["a"], data["b"])
+    with pytest.raises(cl.DataError, match="not identifiers"):
+        cl.crosstab({"a": range(20_000), "b": range(20_000)}, "a", "b")
+
+
 def test_crosstab():
     long = load("hair_eye_color")
     table = cl.crosstab(long, "Hair", "Eye", count="Freq")

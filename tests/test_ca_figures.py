@@ -242,3 +242,10 @@ def test_an_mca_map_does_not_say_a_name_twice():
     labels = set(map_points(cl.mca(cl.datasets.load("tea")))["text"])
     assert {"pub", "Not.pub", "Not.tea time", "where=tea shop", "Tea=green"} <= labels
     assert len(labels) == 45
+
+
+def test_numbered_rows_and_columns_are_all_told_apart():
+    counts = np.random.default_rng(0).integers(20, 90, (5, 3))
+    table = pd.DataFrame(counts).rename_axis(index="income", columns="party")
+    labels = [f"income: {k}" for k in range(5)] + [f"party: {k}" for k in range(3)]
+    assert map_points(cl.ca(table))["text"].tolist() == labels

@@ -137,6 +137,7 @@ AMBIGUOUS = [
     ("n,a\nx,5%\ny,7%\n", "plain numbers", {"text": "a"}, ["5%", "7%"]),
     ("n,a,b\n,kg,cm\nx,1,2\ny,3,5\n", "row 2 has 'kg'", {"skip": 2}, [1, 3]),
     ("Survey,May\nn,a\nx,1\ny,3\n", "row 2 has 'a'", {"header": 2}, [1, 3]),
+    ("n,a,2021\nx,1,2\ny,3,4\n,,\nm,a,2021\nz,5,6", "Row 5 repeats", {"skip": 5}, [1, 3, 5]),
     ("n,a,b\nx,1,2\ny,3\nz,5,6\n", "Row 3 has 2 cells", {"skip": 3}, [1, 5]),
     ("n,a,b\nx,1,2\ny,3,4,5\nz,5,6\n", "Row 3 has 4 cells", {"skip": 3}, [1, 5]),
     (workbook(u=[["n", "a"], ["x", 4]], v=COUNTS), "'u' and 'v'", {"sheet": "u"}, [4]),
@@ -167,6 +168,9 @@ def test_a_refusal_names_the_argument_that_settles_it(read, case):
         (b"\xef\xbb\xbf", "empty"),
         ("a,b\n", "no data"),
         ("n,a,a\nx,1,2\n", "Two columns are called 'a'"),
+        ('site,sp,n\nA,oak,3\n",ash,4\n",elm,5\nB,oak,1', "Row 3.*runs over whole rows"),
+        ('n\tsaid\ta\nx\t"Great\t1\ny\tok\t2\nz\t5"\t3\nw\tno\t4', "Row 2.*runs over whole rows"),
+        ("g,2020,2021\na,1,2\nb,3,4\n,,\nWomen,2020,2021\nc,5,6", "Row 5 repeats"),
         ('n,a\nx,1\n"y,2\nz,3\n', "Row 3.*quotation"),
         ("n;a\nx;1,5\ny;2.5\nz;3,5\n", "row 3 has '2.5'.*one decimal mark"),
         ("n,a\nx,1_000\ny,2\nz,3\n", "row 2 has '1_000'"),
@@ -196,6 +200,10 @@ def test_broken_files_are_refused(read, content, message):
         {"decimal": ";"},
         {"header": 0},
         {"index": "absent"},
+        {"index": 0},
+        {"index": ["name", "age"]},
+        {"skip": "2"},
+        {"missing": {"age": [34]}},
         {"text": "absent"},
         {"encoding": "ascii"},
         {"encoding": "absent"},
@@ -218,9 +226,38 @@ def test_short_files_keep_their_symbols(read, label):
 def test_a_title_with_a_comma_above_two_columns_of_words(read):
     body = "f,green\nm,black\nf,black\nm,green\n"
     assert list(read("Survey, May\nsex,tea\n" + body)) == ["sex", "tea"]
-    with pytest.raises(cl.DataError, match="looks like data"):
-        read("sex, tea\n" + body)
-    assert list(read("sex, tea\n" + body, header=1)) == ["sex", "tea"]
+    assert read("sex, tea\n" + body).shape == (4, 2)
+
+
+def test_the_first_case_is_not_taken_for_the_names(read):
+    content = "name, sex, town\nAnn,f,Rome\nBob,m,Oslo\nCy,m,Bern"
+    with pytest.raises(cl.DataError, match=r"could be a title.*header=1"):
+        read(content)
+    assert read(content, header=1).index.tolist() == ["Ann", "Bob", "Cy"]
+    for names in ("name,sex,age\n\n", "name, sex, age\n"):
+        table = read(names + "Ann,f,unknown\nBob,m,80\nCy,f,66", missing="unknown")
+        assert (list(table), len(table)) == (["sex", "age"], 3)
+
+
+def test_advice_leads_past_two_rows_of_descriptions(read):
+    content = "Q1,Q2\nAge?,Mood?\nQID1,QID2\n23,4\n25,3"
+    with pytest.raises(cl.DataError, match=r"skip=\[2, 3\]"):
+        read(content, skip=[2])
+    assert list(read(content, skip=[2, 3])) == ["Q1", "Q2"]
+
+
+@pytest.mark.parametrize("rows", [2, 400])
+@pytest.mark.parametrize("time", [1.512, 2.5])
+def test_ticked_boxes_do_not_pass_for_decimal_commas(read, rows, time):
+    content = "g,q,rt\n" + f'a,"1,2",{time}\n' * rows
+    with pytest.raises(cl.DataError, match=r"Column 'q'.*text=\['q'\]"):
+        read(content)
+    assert read(content, text="q").iloc[-1].tolist() == ["a", "1,2", time]
+
+
+def test_labels_that_differ_only_as_text_stay_apart(read):
+    table = read("item,x,y\n1.1,1,2\n1.2,2,7\n1.10,3,1", index="item")
+    assert table.index.tolist() == ["1.1", "1.2", "1.10"]
 
 
 def test_a_title_as_wide_as_a_table_of_years_is_not_taken_for_its_names(read):

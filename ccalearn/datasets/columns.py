@@ -63,10 +63,11 @@ def _marks(cells: Iterable[tuple[int, Cell]]) -> Iterator[tuple[list[str], int, 
             yield [mark for mark, form in NUMBER.items() if form.fullmatch(cell)], row, cell
 
 
-def evident_mark(cells: Iterable[Cell]) -> str | None:
+def evident_mark(cells: Iterable[Cell], sep: str | None) -> str | None:
     """The decimal mark, if the first cells of a file leave no doubt about it."""
-    telling = (marks[0] for marks, _, _ in _marks(enumerate(cells)) if len(marks) == 1)
-    votes = list(islice(telling, 50))
+    # Between commas, "1,2" may be two ticked boxes, and must not turn 1.512 into thousands.
+    seen = islice(_marks(enumerate(cells)), 200)
+    votes = [marks[0] for marks, _, cell in seen if len(marks) == 1 or (sep == "," and "." in cell)]
     return votes[0] if len(votes) > 1 and len(set(votes)) == 1 else None
 
 
@@ -74,15 +75,18 @@ def decimal_mark(columns: list[Column], rows: Sequence[int], sep: str | None) ->
     """The file's decimal mark, judged from the cells that make sense with only one of the two."""
     votes: Counter[str] = Counter()
     doubtful: dict[str, tuple[int, str]] = {}
-    unread = (cells for cells in columns if not isinstance(cells, np.ndarray))
-    for marks, row, cell in _marks(pair for c in unread for pair in zip(rows, c, strict=True)):
+    lines = zip(
+        rows, *(cells for cells in columns if not isinstance(cells, np.ndarray)), strict=True
+    )
+    for marks, row, cell in _marks((row, cell) for row, *cells in lines for cell in cells):
         if len(marks) == 2:
             doubtful.setdefault("." if "." in cell else ",", (row, cell))
         else:
             votes[marks[0]] += 1
-            if votes[marks[0]] == 50:
+            if votes[marks[0]] == 200:
                 break
-    mark = "," if votes[","] > votes["."] else "."
+    points = sep == "," and (votes["."] or "." in doubtful)
+    mark = "," if votes[","] > votes["."] and not points else "."
     for written, (row, cell) in doubtful.items():
         # One slip of the finger must not make every other number a thousand times larger.
         if not (votes[mark] or sep in (",", " ") if written == mark else votes[mark] > 1):

@@ -132,7 +132,10 @@ def _rows(text: str, sep: str) -> tuple[list[str], dict[int, int]]:
         written, lengths, reader, start = [], [], _split(lines, sep), 0
         try:
             for cells in reader:
-                written.append("\n".join(lines[start : (start := reader.line_num)]))
+                own = lines[start : (start := reader.line_num)]
+                if len(own) > 1 and all(_is_row(line, sep, len(cells)) for line in own):
+                    raise csv.Error("a quotation in it runs over whole rows")
+                written.append("\n".join(own))
                 lengths.append(len(cells))
         except csv.Error as error:
             raise DataError(
@@ -142,6 +145,11 @@ def _rows(text: str, sep: str) -> tuple[list[str], dict[int, int]]:
     blank = f'{PADDING}{sep}"'
     filled = [row.lstrip(blank) for row in written]
     return written, dict(compress(enumerate(lengths, 1), filled))
+
+
+def _is_row(line: str, sep: str, width: int) -> bool:
+    """Whether a line has a whole row's separators. Those of prose have a space after them."""
+    return width > 2 and line.count(sep) - line.count(f"{sep} ") == width - 1
 
 
 def _separator(lines: list[str]) -> str:

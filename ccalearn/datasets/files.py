@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal
 
@@ -73,19 +74,24 @@ def read_table(
     """
     if decimal is not None:
         require_choice("decimal", decimal, [".", ","])
+    if not (index is None or index is False or isinstance(index, str)):
+        raise DataError(f"index must be the name of one column, or False, not {index!r}.")
+    skip = _several(skip, "skip", Integral, "row numbers, such as [2, 3]")
+    text = _several(text, "text", str, "column names")
+    missing = _several(missing, "missing", str | Real, "words or numbers, for all columns alike")
     source, notes = open_sheet(path, sheet, sep, encoding), list[str]()
-    skip, text, missing = map(_several, (skip, text, missing))
     header, names, rows = layout.locate(source, header, skip, notes)
 
     absent = {as_text(code) for code in missing}
-    verbatim = {j for j, name in enumerate(names) if {name, name or UNNAMED(j + 1)} & set(text)}
+    chosen = {*text, index}
+    verbatim = {j for j, name in enumerate(names) if {name, name or UNNAMED(j + 1)} & chosen}
     first_cells = (
         cell
         for row in layout.first_rows(source, rows)
         for j, cell in enumerate(source.cells(row))
         if j not in verbatim and cell not in absent
     )
-    mark = decimal or columns.evident_mark(first_cells)
+    mark = decimal or columns.evident_mark(first_cells, source.sep)
     found = _named(names, source.columns(rows, mark, verbatim), header, notes)
     if unknown := [name for name in [*text, *([index] if index else [])] if name not in found]:
         raise DataError(f"There is no column {listing(unknown)}. The file has {listing(found)}.")
@@ -99,6 +105,8 @@ def read_table(
     given = {"skip": skip, "text": text, "missing": missing}
     data, codes = _typed(found, rows, mark, given)
     labels = row_labels(data, notes) if index is None else index
+    if index and len(set(data[index])) < len(set(found[index])):  # as with items 1.1 and 1.10
+        data[index] = [as_text(cell) or None for cell in found[index]]
     if codes := [name for name in codes if name != labels]:
         notes.append(
             f"Kept as text, since leading zeros or over 15 digits suggest codes: {listing(codes)}. "
@@ -109,8 +117,13 @@ def read_table(
     return pd.DataFrame(data, index=row_index)
 
 
-def _several(value: Any) -> list[Any]:
-    return [value] if np.isscalar(value) else list(value)
+def _several(value: Any, name: str, kind: Any, wanted: str) -> list[Any]:
+    """An argument that takes one value or several, as a list."""
+    many = pd.api.types.is_list_like(value) and not isinstance(value, dict)
+    values = list(value) if many else [] if value is None else [value]
+    if not all(isinstance(each, kind) for each in values):
+        raise DataError(f"{name} takes {wanted}, not {value!r}.")
+    return values
 
 
 def open_sheet(

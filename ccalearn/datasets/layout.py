@@ -52,6 +52,7 @@ def locate(
             f"There are no data below the column names in row {header}. Check the file."
         )
     _refuse_ragged(sheet, names, body, skip)
+    _refuse_second_table(sheet, header, body, skip)
     return header, names, body
 
 
@@ -70,21 +71,46 @@ def _refuse_ragged(sheet: Sheet, names: list[str], body: list[int], skip: list[i
             )
 
 
+def _refuse_second_table(sheet: Sheet, header: int, body: list[int], skip: list[int]) -> None:
+    """After an empty row, names such as years could pass for one more row of counts."""
+    resumed = [row for row in body[1:] if row - 1 not in sheet.lengths]
+    if not header or 2 * len(resumed) > len(body):  # the whole file is double-spaced
+        return
+    names = sheet.cells(header)[1:]
+    for row in sorted({row + k for row in resumed for k in (0, 1)}.intersection(body)):
+        if any(names) and sheet.cells(row)[1:] == names:
+            raise DataError(
+                f"Row {row} repeats the column names, as if a second table began. Save each table "
+                f"on its own, or join them with skip={[*skip, row]}."
+            )
+
+
 def _below_title(sheet: Sheet, top: dict[int, list[Cell]]) -> dict[int, list[Cell]]:
-    """The rows without a first one that is a title, cut into cells by its own commas."""
-    if not (isinstance(sheet, TextSheet) and sheet.sep == "," and 1 in top and len(top) > 2):
+    """The rows without a title that its own commas have cut into cells."""
+    wide = [row for row, cells in top.items() if len(cells) > 1]
+    if not (isinstance(sheet, TextSheet) and sheet.sep == "," and len(wide) > 2):
         return top
-    _, below, third, *_ = top
-    if not TITLE_WITH_COMMAS.match("\n".join(sheet.written[:below])):
+    if not TITLE_WITH_COMMAS.match("\n".join(sheet.written[wide[0] - 1 : wide[1]])):
         return top
-    if not any(map(is_number, top[below])):
-        return {row: cells for row, cells in top.items() if row > 1}
-    if len(top[1]) == len(top[below]) and _name_columns(top[below]) > _name_columns(top[third]):
-        raise DataError(
-            f"Row 1 could be a title, and the numbers in row {below} the column names. Pass "
-            f"header={below} if they are, or header=1 if they are data."
-        )
-    return top
+    title, names, *data = (top[row] for row in wide)
+    columns = list(zip(*data, strict=False))
+    if any(map(is_number, names)):
+        doubtful = len(title) == len(names) and _name_columns(names) > _name_columns(data[0])
+        if not doubtful:
+            return top
+    elif any(name != "" and name in column for name, column in zip(names, columns, strict=False)):
+        return top  # the second row is a case like the others
+    elif len(title) != len(names) or any(map(_needs_a_name, columns)):
+        return {row: cells for row, cells in top.items() if row > wide[0]}
+    raise DataError(
+        f"Row {wide[0]} could be a title, and row {wide[1]} the column names. Pass "
+        f"header={wide[1]} if so, or header={wide[0]} if row {wide[1]} is data."
+    )
+
+
+def _needs_a_name(column: Sequence[Cell]) -> bool:
+    """Whether a column holds numbers or a few categories, so that a new word above is its name."""
+    return any(map(is_number, column)) or 2 <= len(set(column)) <= len(column) / 2
 
 
 def _name_columns(cells: list[Cell]) -> bool:
@@ -102,10 +128,6 @@ def _find_header(rows: dict[int, list[Cell]]) -> int:
     tally = Counter(j for filled in top.values() for j in filled)
     used = sorted(j for j, count in tally.items() if 2 * count > len(top))
     full = [n for n, filled in top.items() if filled.issuperset(used[1:])] or list(top)
-    # A title with commas in it can fill a row, but then an empty row and the real names follow.
-    if len(full) > 2 and full[0] + 1 not in rows:
-        words = [not any(map(is_number, rows[n])) for n in full[1:3]]
-        full = full[1:] if words == [True, False] else full
     first, *later = full
     if not later:
         return first

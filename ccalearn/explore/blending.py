@@ -49,7 +49,7 @@ def variates() -> Live:
             sign = -1 if a @ best_a + b @ best_b < 0 else 1  # a pair's signs flip together
             marks = sign * np.r_[_as_large_as(best_a, a), _as_large_as(best_b, b)]
             recipe.plot(marks, rows, **style.DIAMOND)
-            recipe.text(-1.05, 1.75, "◆ CCA's", color=style.ACCENT, weight="bold", va="center")
+            recipe.text(0, 1.75, "Diamonds: CCA's", color=style.ACCENT, ha="center", va="center")
         if not (a.any() and b.any()):
             return "A blend of nothing has no correlation\nGive each set a weight that is not zero."
         u, v = (blend / blend.std(ddof=1) for blend in (X @ a, Y @ b))

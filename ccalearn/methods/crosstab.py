@@ -1,5 +1,6 @@
 """From long data, with a line per case or per cell, to a two-way table of counts."""
 
+import re
 from collections.abc import Hashable
 
 import numpy as np
@@ -9,7 +10,8 @@ from ccalearn.methods import counts
 from ccalearn.methods.errors import DataError, announce, counted
 from ccalearn.methods.results import Array
 
-COUNT_NAMES = ("freq", "frequency", "count", "n")
+COUNT_NAME = re.compile(r"(?i)\s*(freq|freqs|frequency|frequencies|counts?|n)\s*")
+MOST_CELLS = 100_000_000
 
 
 def crosstab(
@@ -33,6 +35,8 @@ def crosstab(
     """
     data = pd.DataFrame(data)
     names = [rows, columns] if count is None else [rows, columns, count]
+    if not all(isinstance(name, Hashable) for name in names):
+        raise DataError("Name one column for rows and one for columns: crosstab(data, 'a', 'b').")
     counts.require_labels(names, data.columns, "column")
     counts.require_unique_columns(data.columns[data.columns.isin(names)])
     if len(set(names)) < len(names):
@@ -42,7 +46,7 @@ def crosstab(
         numbers = counts.numeric_table(data[[count]])
         counts.require_counts(numbers.to_numpy(), numbers.index, numbers.columns)
         weights = numbers.to_numpy()[:, 0]
-    elif others := [n for n in data if str(n).lower() in COUNT_NAMES and n not in names]:
+    elif others := [n for n in data if COUNT_NAME.fullmatch(str(n)) and n not in names]:
         raise DataError(
             f"The column '{others[0]}' looks like counts. Pass count={others[0]!r}, or drop that "
             "column if each line is one case."
@@ -53,8 +57,15 @@ def crosstab(
         raise DataError(f"No line has both '{rows}' and '{columns}'. Choose other columns.")
     if lacking := int((~complete).sum()):
         notes.append(f"Left out {counted(lacking, 'line')} with no '{rows}' or no '{columns}'.")
+        if weights is not None:
+            notes[0] += f" That is {weights[~complete].sum():,.10g} of {weights.sum():,.10g} cases."
         i, j, weights = i[complete], j[complete], None if weights is None else weights[complete]
     shape = len(row_labels), len(column_labels)
+    if shape[0] * shape[1] > MOST_CELLS:
+        raise DataError(
+            f"'{rows}' has {shape[0]:,} values and '{columns}' has {shape[1]:,}, which would make "
+            f"over {MOST_CELLS:,} cells. Choose columns that hold categories, not identifiers."
+        )
     cells = np.bincount(i * shape[1] + j, weights, shape[0] * shape[1]).reshape(shape)
     if weights is not None and counts.is_whole(weights) and cells.max() < 2**63:
         cells = np.rint(cells).astype(np.int64)

@@ -12,7 +12,7 @@ from ccalearn.methods.points import ActivePoints, require_axes
 from ccalearn.methods.results import Array
 from ccalearn.plot import style
 from ccalearn.plot.arguments import require_result
-from ccalearn.plot.map_content import OTHER, require_side
+from ccalearn.plot.map_content import OTHER, require_side, variable_name
 
 
 def _main(points: ActivePoints, top: int) -> Array:
@@ -58,7 +58,8 @@ def profiles(fit: CAResult, side: str = "rows", *, top: int = 25, ax: Axes | Non
     ax.get_yticklabels()[-1].set_fontweight("bold")
     cut = f", for the {len(kept)} with the most inertia" if len(kept) < len(points) else ""
     ax.set(xlim=(0, 100), xlabel=f"Share of each {noun[:-1]}'s total (%){cut}")
-    style.legend_beside(ax, bars, names)
+    ax.set_ylabel(style.literal(variable_name(fit, side)))
+    style.legend_beside(ax, bars, names, variable_name(fit, OTHER[side]))
     return style.headline(ax, title)
 
 

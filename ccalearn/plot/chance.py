@@ -139,7 +139,7 @@ def null_map(*, ax: Axes | None = None) -> Axes:
     variables = np.array([2, 200])
     ax.fill_betweenx(variables, 1, variables, color=style.Y_COLOUR, linewidth=0, zorder=3)
     ax.text(6, 170, "r₁ = 1 is forced:\np + q > n − 1", color="white", weight="bold", va="top")
-    ax.plot(20 * variables, variables, "--", color=style.ACCENT, lw=2, label="20 rows per variable")
+    ax.plot(20 * variables, variables, "--", color=style.ACCENT, lw=2, label="n = 20 (p + q)")
     ax.legend(loc="lower right")
     rows, counts = [5, 10, 30, 100, 300, 1000, 3000, 10_000], [2, 5, 10, 20, 50, 100, 200]
     ax.set_xticks(rows, [f"{n:,}" for n in rows])

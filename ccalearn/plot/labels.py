@@ -42,6 +42,7 @@ def arrange(points: Array, halves: Array, marks: Array, taken: Array, room: Arra
             lines = point + steps[:, None] * along
             cost = np.hypot(*steps.T) + 0.2 * np.abs(steps[:, 0] * steps[:, 1]) ** 0.5
             cost += 60 * np.minimum(_touching(centres, half, marks, MARKER_RADIUS), 3)
+            cost += 9 * (_touching(centres, half, points, REACHES[0] + 2.0) > 1)  # whose is it?
             cost += 25 * (_touching(centres, half, leaders, 1.0) > 0)
             cost += 25 * _touching(lines, 0.0, taken[:, 0], taken[:, 1]).any(axis=1)
             cost += 1000 * ((centres < half) | (centres + half > room)).any(axis=1)

@@ -123,11 +123,18 @@ def map_points(
     table = pd.concat(parts, ignore_index=True)
     if isinstance(fit, MCAResult) and (categories := table["side"] == "columns").any():
         table.loc[categories, "text"] = [_brief(*pair) for pair in fit.variable_of.items()]
-    if (clash := table["text"].duplicated(keep=False)).any():
-        names = {side: variable_name(fit, side) or side[:-1] for side in LOOKS}
-        names = names if len(set(names.values())) == 2 else {side: side[:-1] for side in LOOKS}
-        table.loc[clash, "text"] = table["side"].map(names) + ": " + table["text"]
+    table["text"] = told_apart(fit, table["side"], table["text"])
     return table
+
+
+def told_apart(fit: Fit, sides: pd.Series, labels: pd.Series) -> pd.Series:
+    """Labels, each after its variable's name if alone it could be a row's or a column's."""
+    clash = labels.duplicated(keep=False)
+    if (clash & labels.str.isdigit()).any():  # both sides are numbered, so any number is in doubt
+        clash |= labels.str.isdigit()
+    names = {side: variable_name(fit, side) or side[:-1] for side in LOOKS}
+    names = names if len(set(names.values())) == 2 else {side: side[:-1] for side in LOOKS}
+    return labels.mask(clash, sides.map(names) + ": " + labels)
 
 
 def _brief(category: Any, variable: Any) -> str:

@@ -84,6 +84,7 @@ def _draw_ellipses(
 ) -> None:
     """Confidence regions for the labelled points that are in principal coordinates."""
     radius = np.sqrt(chdtri(len(axes), 1 - level))
+    fill = 0.07 if points["labelled"].sum() <= 20 else 0.015  # many fills would bury the labels
     for (side, extra), group in points.groupby(["side", "supplementary"]):
         chosen, cloud = group["labelled"].to_numpy(), getattr(fit, "sup_" * int(extra) + side)
         if side == ARROWS[scaling] or not is_whole(cloud.counts.to_numpy()):
@@ -96,7 +97,7 @@ def _draw_ellipses(
             height, angle = 0.16, 0.0  # on one axis, where bars would hide each other
             if len(axes) == 2:
                 height, angle = widths[1], np.degrees(np.arctan2(turn[1, 0], turn[0, 0]))
-            look: dict[str, Any] = {"fc": (colour, 0.07), "ec": (colour, 0.45), "lw": 0.7}
+            look: dict[str, Any] = {"fc": (colour, fill), "ec": (colour, 0.45), "lw": 0.7}
             ax.add_patch(Ellipse(centre, widths[0], height, angle=angle, **look))
 
 

@@ -67,10 +67,11 @@ def headline(ax: Axes, title: str, keys: Sequence[Any] = (), ncols: int = 4, **l
     return ax
 
 
-def legend_beside(ax: Axes, keys: Sequence[Any], labels: Sequence[str]) -> None:
+def legend_beside(ax: Axes, keys: Sequence[Any], labels: Sequence[str], title: str = "") -> None:
     """A legend to the right of the Axes."""
     blank = [""] * len(labels)  # matplotlib 3.8 would drop a label that starts with an underscore
     legend = ax.legend(keys, blank, loc="upper left", bbox_to_anchor=(1.02, 1), **LEGEND)
+    legend.set_title(literal(title))
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
 

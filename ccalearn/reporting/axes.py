@@ -10,6 +10,7 @@ from ccalearn.inference.axes import axis_test, point_covariances
 from ccalearn.methods.ca import CAResult
 from ccalearn.methods.errors import counted, joined
 from ccalearn.plot.ca_diagnostics import scree
+from ccalearn.plot.map_content import told_apart
 from ccalearn.plot.maps import ca_map
 from ccalearn.reporting import checks
 from ccalearn.reporting.checks import Check
@@ -178,7 +179,9 @@ def _checks(fit: CAResult, found: int) -> Iterator[Check]:
     most = pd.concat([points.contributions.iloc[:, :found].max(axis=1) for points in sides])
     mass = np.concatenate([points.mass for points in sides])
     quality = pd.concat([points.quality([1, 2][:found]) for points in sides])
-    rare = most.index[(most > 25) & (mass * fit.n < 10)]
+    labels = pd.Series(map(str, most.index))
+    labels = told_apart(fit, pd.Series(np.repeat(["rows", "columns"], fit.table.shape)), labels)
+    rare = labels[(most.to_numpy() > 25) & (mass * fit.n < 10)]
     yield Check(
         "Points with under 10 cases and over 25% of an axis",
         str(len(rare)),
@@ -186,7 +189,7 @@ def _checks(fit: CAResult, found: int) -> Iterator[Check]:
         rare.empty,
         f"An axis rests on very few cases of {joined(rare)}. Refit with them as supplementary.",
     )
-    poor = quality.index[quality < 0.4]
+    poor = labels[quality.to_numpy() < 0.4]
     yield Check(
         "Points with cos² below 0.4 on the map",
         str(len(poor)),

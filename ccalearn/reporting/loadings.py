@@ -55,8 +55,8 @@ def describe(draft: Draft, fit: Fit, supported: int, seed: int) -> None:
         )
         if not isinstance(fit, CCAFit):
             draft.caveats.append(
-                "The intervals show how much the estimates vary. How often they cover the truth "
-                "has not been measured for rotated or penalised fits."
+                "After a rotation or a penalty, the intervals show how much the estimates vary. "
+                "In small samples they can be too narrow."
             )
     else:
         draft.sentences.append("The loadings' stability is unknown, so they are not interpreted.")

@@ -12,8 +12,9 @@ person, visit = np.divmod(np.arange(100), 5)
 
 ANSWERS = {
     "12.read_codes": Answers(
-        right=[clean, clean.dropna().iloc[::-1, ::-1]],
+        right=[clean, clean.dropna(how="all").iloc[::-1, ::-1]],
         wrong=[
+            (clean.dropna(), "real values are gone"),
             (coded, "still counts"),
             (coded.replace(-99, np.nan), "still counts"),
             (clean.fillna(0), "filled"),

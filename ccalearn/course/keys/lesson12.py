@@ -23,8 +23,8 @@ def read_codes(answer: Any) -> str:
         raise Wrong("Give the table itself, as `read_table` returns it.")
     if set(answer.columns) != set(wanted.columns) or not answer.index.isin(wanted.index).all():
         raise Wrong("Keep the file's five columns, with the countries as the row labels.")
-    if not wanted.dropna().index.isin(answer.index).all():
-        raise Wrong("Some countries that answered every question are gone.")
+    if not wanted.dropna(how="all").index.isin(answer.index).all():
+        raise Wrong("Some countries with real values are gone. Leave their gaps to the fit.")
     given, wanted = answer[wanted.columns].astype(float), wanted.loc[answer.index]
     filled = (given.notna() & wanted.isna()).to_numpy()
     if filled.any():
@@ -43,7 +43,10 @@ def groups(answer: Any) -> str:
     if not isinstance(answer, Report):
         raise Wrong("Give the report itself: what `cl.report` returns.")
     if f"all {PEOPLE} rows" in answer.paragraph:
-        raise Wrong("One row for each person is sound too. Here, keep every visit in the fit.")
+        raise Wrong(
+            "One row for each person is sound too, though any 5% test now and then finds a pair in "
+            "noise. Here, keep every visit in the fit."
+        )
     if f"all {PEOPLE * VISITS} rows" not in answer.paragraph:
         raise Wrong("This is a report on other data. Start from `visits_fit`.")
     if "whole groups" not in answer.test:
