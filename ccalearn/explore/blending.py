@@ -49,7 +49,6 @@ def variates() -> Live:
             sign = -1 if a @ best_a + b @ best_b < 0 else 1  # a pair's signs flip together
             marks = sign * np.r_[_as_large_as(best_a, a), _as_large_as(best_b, b)]
             recipe.plot(marks, rows, **style.DIAMOND)
-            recipe.text(0, 1.75, "Diamonds: CCA's", color=style.ACCENT, ha="center", va="center")
         if not (a.any() and b.any()):
             return "A blend of nothing has no correlation\nGive each set a weight that is not zero."
         u, v = (blend / blend.std(ddof=1) for blend in (X @ a, Y @ b))
@@ -65,7 +64,8 @@ def variates() -> Live:
         else:  # the lesson asks for a guess at the ceiling
             verdict = "Other weights do better"
         flip = "" if r >= 0 else " in size; flip one set's signs to make r positive"
-        return f"Your blends correlate at r = {signed(r, 4)}\n{verdict}{flip}"
+        key = ". Diamonds: CCA's weights" if reveal else ""
+        return f"Your blends correlate at r = {signed(r, 4)}\n{verdict}{flip}{key}"
 
     controls = {}
     for (name, weight), colour in zip(OPENING.items(), colours, strict=True):

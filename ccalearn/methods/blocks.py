@@ -75,7 +75,12 @@ def check_blocks(X: Any, Y: Any, covariates: Any = None) -> Blocks:
         # A category seen only in incomplete rows is no part of the fit.
         coding = columns.coding_of(frames["covariates"][complete])
         frames["covariates"] = columns.encode(frames["covariates"], coding, among=complete)
-    values = {name: columns.as_numbers(frame, name) for name, frame in frames.items()}
+    values = {
+        name: np.array(given[name])
+        if columns.is_matrix(given[name])
+        else columns.as_numbers(frame, name)
+        for name, frame in frames.items()
+    }
     _refuse_correlation_matrix(frames["X"], frames["Y"], values["X"], values["Y"])
 
     gaps = [columns.incomplete_rows(values[name], frames[name], name) for name in frames]

@@ -19,6 +19,11 @@ def is_labelled(data: Any) -> bool:
     return isinstance(data, pd.DataFrame | pd.Series)
 
 
+def is_matrix(data: Any) -> bool:
+    """Whether this is a bare table of numbers, such as a simulation passes thousands of times."""
+    return type(data) is np.ndarray and data.ndim == 2 and data.size > 0 and data.dtype == float
+
+
 def has_names(data: Any) -> bool:
     """Whether the user named the columns, so that they can be matched by name."""
     return isinstance(data, pd.DataFrame | dict) or getattr(data, "name", None) is not None
@@ -26,6 +31,9 @@ def has_names(data: Any) -> bool:
 
 def as_frame(data: Any, name: str) -> pd.DataFrame:
     """A table of rows by variables. Columns without names become x1, x2, … for the set X."""
+    if is_matrix(data):
+        names = _numbered_names(name[0].lower(), data.shape[1])
+        return pd.DataFrame(data, columns=names.view(), copy=False)
     try:
         frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)
     except (TypeError, ValueError) as error:

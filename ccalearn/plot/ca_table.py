@@ -40,7 +40,7 @@ def profiles(fit: CAResult, side: str = "rows", *, top: int = 25, ax: Axes | Non
     if len(fit.eigenvalues):
         kept = kept[np.argsort(points.principal[1].to_numpy()[kept], kind="stable")]
         (farthest,) = style.names([points.distance_to_centroid.idxmax()])
-        title = f"Farthest from the average: {farthest}"
+        title = f"The {noun[:-1]} farthest from the average: {farthest}"
     shares = 100 * np.vstack([points.profiles.to_numpy()[kept], other.mass])[:, main]
     names = [
         textwrap.fill(n, 20, break_long_words=False) for n in style.names(other.mass.index[main])
