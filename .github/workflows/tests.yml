@@ -13,7 +13,7 @@ jobs:
       matrix:
         include:
           - { python: "3.11", resolution: lowest-direct, everything: "" }
-          - { python: "3.14", resolution: highest, everything: --all-groups }
+          - { python: "3.15", resolution: highest, everything: --all-groups }
     env:
       UV_PYTHON: ${{ matrix.python }}
       UV_RESOLUTION: ${{ matrix.resolution }}
