@@ -19,9 +19,12 @@ from ccalearn.datasets.sheets import PADDING, Cell, Column, require_size
 from ccalearn.methods.errors import DataError
 from ccalearn.methods.results import Array
 
-# Before version 3.1 pandas can get the last digit of a decimal wrong, so it is left only integers.
-EXACT_DECIMALS = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-NO_MARK = "\1"
+# The options with which pandas reads each decimal mark exactly. Before version 3.1 it can get the
+# last digit wrong, and has a cure only for the point.
+EXACT: dict[str | None, dict[str, str]] = {".": {"float_precision": "round_trip"}}
+if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1):
+    EXACT = {".": {}, ",": {"decimal": ","}}
+INTEGERS_ONLY = {"decimal": "\1"}  # a number with any real mark then stays text
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:
@@ -80,8 +83,7 @@ class TextSheet:
         width = max(map(self.lengths.__getitem__, rows))
         if decimal is None and self._sep == "," and '"' not in body:  # no cell can hold a comma
             decimal = "."
-        mark = decimal if decimal and EXACT_DECIMALS else NO_MARK
-        found = self._read(body, width, decimal=mark, na_values=MISSING)
+        found = self._read(body, width, na_values=MISSING, **EXACT.get(decimal, INTEGERS_ONLY))
 
         # pandas takes NA among words for missing, and 007 for 7. Where it may have, read again.
         words = {j for j in found if found[j].dtype.kind not in "iuf"}
