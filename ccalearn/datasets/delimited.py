@@ -7,6 +7,7 @@ import statistics
 import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import compress, islice
 from typing import Any
 
@@ -25,17 +26,21 @@ EXACT: dict[str | None, dict[str, str]] = {".": {"float_precision": "round_trip"
 if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1):
     EXACT = {".": {}, ",": {"decimal": ","}}
 INTEGERS_ONLY = {"decimal": "\1"}  # a number with any real mark then stays text
+# Tables hold too few words to judge by language, which garbles their accents. Given no sample,
+# charset-normalizer goes by the byte-order mark and by what fits every byte.
+_candidates = partial(
+    charset_normalizer.from_bytes,
+    cp_isolation=["utf_8", "utf_16", "cp1252"],
+    steps=1,
+    chunk_size=0,
+    preemptive_behaviour=False,
+)
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:
     """The text of the file called `name`, with accents stored the way a keyboard types them."""
     try:
-        # Tables hold too few words to judge by language, which garbles their accents. Given no
-        # sample, charset-normalizer goes by the byte-order mark and by what fits every byte.
-        found = charset_normalizer.from_bytes(
-            data, 1, 0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-        )
-        text = data.decode(encoding) if encoding else str(found.best() or "\0")
+        text = data.decode(encoding) if encoding else str(_candidates(data).best() or "\0")
     except (UnicodeError, LookupError) as error:
         raise DataError(f"encoding={encoding!r} does not fit '{name}': {error}.") from None
     if data and re.match(r"(?i)[^\r\n]*[\0-\x08]|\s*(<html|<table|<!doctype|<\?xml|%PDF)", text):
@@ -49,12 +54,10 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
 class TextSheet:
     """A `Sheet` whose rows stay as written until they are needed."""
 
-    sep: str | None
-
     def __init__(self, text: str, sep: str | None) -> None:
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        sep = self.sep = self._sep = sep or _separator(text[:1_000_000].split("\n", 300)[:300])
+        sep = self.sep = sep or _separator(text[:1_000_000].split("\n", 300)[:300])
         if len(sep) != 1 or sep in '"\r\n' or not sep.isascii():
             raise DataError(f'sep must be one ASCII character, such as ";" or " ", not {sep!r}.')
         require_size(text.count(sep) if sep != " " else len(text) // 5, "cells or so")
@@ -68,20 +71,20 @@ class TextSheet:
         first, *rest = list(islice(self.lengths, 100)) or [0]
         width = self.lengths.get(first, 0)
         if width > 1 and {self.lengths[row] for row in rest} == {width + 1}:
-            numeric = self._sep in "\t " and any(map(is_number, self.cells(rest[0])))
+            numeric = self.sep in "\t " and any(map(is_number, self.cells(rest[0])))
             if (self.from_r or numeric) and any(self.cells(row)[-1] for row in rest):
-                self.written[first - 1] = f'""{self._sep}{self.written[first - 1]}'
+                self.written[first - 1] = f'""{self.sep}{self.written[first - 1]}'
                 self.lengths[first] += 1
 
     def cells(self, row: int) -> list[Cell]:
-        return [cell.strip(PADDING) for cell in next(_split([self.written[row - 1]], self._sep))]
+        return [cell.strip(PADDING) for cell in next(_split([self.written[row - 1]], self.sep))]
 
     def columns(
         self, rows: list[int], decimal: str | None, verbatim: Collection[int]
     ) -> list[Column]:
         body = "\n".join([self.written[row - 1] for row in rows])
         width = max(map(self.lengths.__getitem__, rows))
-        if decimal is None and self._sep == "," and '"' not in body:  # no cell can hold a comma
+        if decimal is None and self.sep == "," and '"' not in body:  # no cell can hold a comma
             decimal = "."
         found = self._read(body, width, na_values=MISSING, **EXACT.get(decimal, INTEGERS_ONLY))
 
@@ -89,7 +92,7 @@ class TextSheet:
         words = {j for j in found if found[j].dtype.kind not in "iuf"}
         again = {*verbatim, *(j for j in words if set(map(type, found[j])) != {str})} & set(found)
         whole = {j for j in found if j not in words and not (found[j] > np.floor(found[j])).any()}
-        inside = rf'[^{re.escape(self._sep)}\s"]'
+        inside = rf'[^{re.escape(self.sep)}\s"]'
         if not (whole and re.search(rf"0(?<!{inside}0)\d+(?!{inside})", body)):
             whole = {j for j in whole if (found[j] >= 1e15).any()}
         if again or whole:
@@ -103,14 +106,14 @@ class TextSheet:
 
     def _as_written(self, body: str, width: int, wanted: list[int]) -> dict[int, Array]:
         if self.from_r:  # R quotes all text, so only a bare NA is missing. A space guards the rest.
-            body = re.sub(rf'"NA"(?<![^{re.escape(self._sep)}\n]"NA")(?!")', '"NA "', body)
+            body = re.sub(rf'"NA"(?<![^{re.escape(self.sep)}\n]"NA")(?!")', '"NA "', body)
         found = self._read(body, width, usecols=wanted, dtype=object, na_filter=False)
         return {j: np.where(c == "NA", "", c) for j, c in found.items()} if self.from_r else found
 
     def _read(self, body: str, width: int, **options: Any) -> dict[int, Array]:
         table = pd.read_csv(
             io.BytesIO(body.encode()),
-            sep=self._sep,
+            sep=self.sep,
             names=range(width),
             skipinitialspace=True,
             skip_blank_lines=False,

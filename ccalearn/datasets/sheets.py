@@ -19,8 +19,11 @@ PADDING = " \t\r\n\xa0\u200b\u202f\u3000\ufeff"
 class Sheet(Protocol):
     """The rows of a file that hold anything."""
 
-    sep: str | None  # a workbook has no separator
     lengths: dict[int, int]  # how many cells each row has, by its number
+
+    @property
+    def sep(self) -> str | None:
+        """The character between cells. A workbook has none."""
 
     def cells(self, row: int) -> list[Cell]:
         """One row, without the spaces around its cells."""

@@ -27,6 +27,11 @@ def _touching(centres: Array, half: Array | float, others: Array, halves: Array 
     return (across & (np.abs(centres[..., 1:] - others[:, 1]) < reach[:, 1])).sum(axis=-1)
 
 
+def _contested(centres: Array, half: Array, points: Array) -> Array:
+    """Whether a label in each place lies so near two points that it could belong to either."""
+    return _touching(centres, half, points, REACHES[0] + 2.0) > 1
+
+
 def arrange(points: Array, halves: Array, marks: Array, taken: Array, room: Array) -> Array:
     """Give each label in turn the best free place: rows of (centre, end of its leader line).
 
@@ -42,7 +47,7 @@ def arrange(points: Array, halves: Array, marks: Array, taken: Array, room: Arra
             lines = point + steps[:, None] * along
             cost = np.hypot(*steps.T) + 0.2 * np.abs(steps[:, 0] * steps[:, 1]) ** 0.5
             cost += 60 * np.minimum(_touching(centres, half, marks, MARKER_RADIUS), 3)
-            cost += 9 * (_touching(centres, half, points, REACHES[0] + 2.0) > 1)  # whose is it?
+            cost += 9 * _contested(centres, half, points)
             cost += 25 * (_touching(centres, half, leaders, 1.0) > 0)
             cost += 25 * _touching(lines, 0.0, taken[:, 0], taken[:, 1]).any(axis=1)
             cost += 1000 * ((centres < half) | (centres + half > room)).any(axis=1)
@@ -105,8 +110,7 @@ class Labels(LineCollection):
             if text.get_visible():
                 text.xyann = tuple(centre - point)
                 # A label needs a line if it has moved away, or another point could claim it.
-                rivals = _touching(centre, half, points, REACHES[0] + 2.0) > 1
-                if rivals or np.hypot(*(end - point)) > REACHES[0] + 1:
+                if _contested(centre, half, points) or np.hypot(*(end - point)) > REACHES[0] + 1:
                     lines.append(
                         ax.transData.inverted().transform([point, end] * np.array(scale) + corner)
                     )
