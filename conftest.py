@@ -19,6 +19,9 @@ from ccalearn.course import notebook
 os.environ["TQDM_DISABLE"] = "1"
 # Tests work on small matrices, often side by side, where extra threads only get in the way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Many containers set this, and uv installs no bytecode. Each notebook's kernel would then compile
+# pandas and matplotlib afresh, which nearly doubles the time that the tests take.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.hookimpl(wrapper=True)
