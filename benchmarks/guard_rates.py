@@ -12,7 +12,7 @@ import statsmodels.api as sm
 from sklearn import datasets as sk
 
 import ccalearn as cl
-from ccalearn.inputs.sets import check_blocks
+from ccalearn.inputs.sets import check_sets
 
 rng = np.random.default_rng(0)
 SAMPLES = 300
@@ -21,10 +21,10 @@ SAMPLES = 300
 def fires(X: object, Y: object, covariates: object = None) -> str:
     """What the guards say about these data that keep_codes=True would silence."""
     try:
-        blocks = check_blocks(X, Y, covariates)
+        sets = check_sets(X, Y, covariates)
     except cl.DataError as error:
         return str(error) * ("keep_codes" in str(error))
-    return blocks.notes[0] if blocks.codes else ""
+    return sets.notes[0] if sets.codes else ""
 
 
 def real_tables() -> Iterator[tuple[str, pd.DataFrame]]:

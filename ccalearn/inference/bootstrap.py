@@ -187,7 +187,7 @@ def bootstrap(
         )
 
     def tables(name: str, values: Array) -> Tables:
-        x, y = fit.blocks.x_names, fit.blocks.y_names
+        x, y = fit.sets.x_names, fit.sets.y_names
         parts = [part for table in values for part in np.split(table, [len(x)])]
         return Tables(name, *map(pair_table, parts, [x, y, x, y]))
 

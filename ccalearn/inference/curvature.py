@@ -30,8 +30,8 @@ def flexible_terms(
 
     Also a note, if a curve shows that there is no room to remove. A plain one is refused.
     """
-    sample, terms, cramped = fit.blocks.sample, dict[Any, Array](), []
-    numeric = [label for label, categories in fit.blocks.coding.items() if categories is None]
+    sample, terms, cramped = fit.sets.sample, dict[Any, Array](), []
+    numeric = [label for label, categories in fit.sets.coding.items() if categories is None]
     units = fit.n if groups is None else int(groups.max()) + 1
     shapes = [(label, B) for j, label in enumerate(numeric) for B in _shapes(sample.Z[:, j], units)]
     if not shapes:

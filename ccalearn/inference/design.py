@@ -29,15 +29,15 @@ class Design:
         """Read the user's labels. Without `groups`, those that the fit was tuned with apply."""
         if not isinstance(fit, Fit):
             raise DataError(f"This needs a fit, such as cca(X, Y), not a {type(fit).__name__}.")
-        own = fit.blocks.sample.groups
-        units = own if groups is None else group_codes(groups, fit.blocks)
+        own = fit.sets.sample.groups
+        units = own if groups is None else group_codes(groups, fit.sets)
         units = np.arange(fit.n) if units is None else units
         blocks = np.zeros(units.max() + 1, dtype=int)
         if within is not None:
-            blocks[units] = codes = group_codes(within, fit.blocks, "within")
+            blocks[units] = codes = group_codes(within, fit.sets, "within")
             if (astray := np.isin(units, units[blocks[units] != codes])).any():
                 raise DataError(
-                    f"Rows {listing(fit.blocks.rows[astray])} are in groups that span two blocks "
+                    f"Rows {listing(fit.sets.rows[astray])} are in groups that span two blocks "
                     "of within, so they cannot both stay together and stay in their blocks. Give "
                     "all the rows of such a group one block, which can be a block of its own."
                 )

@@ -36,10 +36,10 @@ def influence(fit: Fit) -> Table:
     change = work.correlations_without(list(np.arange(work.n)[:, None])) - r
     row = np.nan_to_num(np.abs(change[:, 0])).argmax()
     title = (
-        f"Change in r when a row is left out. Row '{fit.blocks.rows[row]}' moves the first most, "
+        f"Change in r when a row is left out. Row '{fit.sets.rows[row]}' moves the first most, "
         f"from {r[0]:.3f} to {r[0] + change[row, 0]:.3f}"
     )
-    return Table.of(pair_table(change, fit.blocks.rows), title)
+    return Table.of(pair_table(change, fit.sets.rows), title)
 
 
 def rows_per_variable(fit: Fit, n_units: int | None = None) -> float:
@@ -54,8 +54,8 @@ def condition_numbers(fit: Fit) -> list[float]:
     In a set that was reduced to principal components, that is the smallest of those kept.
     """
     sides = fit.solution.x, fit.solution.y
-    if fit.blocks.has_rows:
-        factors = standardised(fit.blocks.sample, fit.solution)
+    if fit.sets.has_rows:
+        factors = standardised(fit.sets.sample, fit.solution)
     else:
         factors = [side.all_loadings.T for side in sides]
     factors = [M[:, side.sd > 0] for M, side in zip(factors, sides, strict=True)]
@@ -68,10 +68,10 @@ def condition_numbers(fit: Fit) -> list[float]:
 
 def skewness(fit: Fit) -> pd.Series:
     """Each column's skewness. Columns of two values are left out, as nothing can change theirs."""
-    blocks = fit.blocks
-    data = np.hstack([blocks.sample.X, blocks.sample.Y])
+    sets = fit.sets
+    data = np.hstack([sets.sample.X, sets.sample.Y])
     between = ((data > data.min(axis=0)) & (data < data.max(axis=0))).any(axis=0)
-    return pd.DataFrame(data).skew().set_axis([*blocks.x_names, *blocks.y_names])[between]
+    return pd.DataFrame(data).skew().set_axis([*sets.x_names, *sets.y_names])[between]
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def drifts_in_time(fit: Fit, groups: Any = None, within: Any = None) -> bool:
 
     Groups are shuffled whole, with their drift, so it cannot mislead a test of those.
     """
-    if not fit.blocks.has_rows or not all(re.match(DATE, str(row)) for row in fit.blocks.rows):
+    if not fit.sets.has_rows or not all(re.match(DATE, str(row)) for row in fit.sets.rows):
         return False
     found, allowed = serial_dependence(fit, within)
     return found > allowed and Design.of(fit, groups).groups is None

@@ -74,8 +74,8 @@ def correlation_interval(
     q, p = sorted([solution.x.rank, solution.y.rank])
     r, m, limits = solution.correlations, float(solution.dimensions), []
     z = np.arcsinh(r / np.sqrt(solution.unexplained))  # Fisher's z, accurate near r = 1
-    if fit.blocks.has_rows or groups is not None:
-        work, (U, V) = Resampler.of(fit, groups), complete_variates(fit.blocks.sample, solution)
+    if fit.sets.has_rows or groups is not None:
+        work, (U, V) = Resampler.of(fit, groups), complete_variates(fit.sets.sample, solution)
         inflation = max(shared_tails(U, V).kappa, _clustering(U, V, work.design.groups))
         m = min(m, max(m / inflation, min(FEWEST_DIMENSIONS, work.design.n_units - 1), p + q))
         limits += _jackknife(work, z[0], tail, rng)

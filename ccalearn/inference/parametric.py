@@ -108,6 +108,6 @@ def _wilks(solution: Solution, method: str) -> dict[str, Array]:
 
 
 def _notes(fit: Fit, solution: Solution) -> list[str]:
-    if not fit.blocks.has_rows:
+    if not fit.sets.has_rows:
         return []
-    return shared_tails(*complete_variates(fit.blocks.sample, solution)).notes
+    return shared_tails(*complete_variates(fit.sets.sample, solution)).notes

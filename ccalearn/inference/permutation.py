@@ -199,7 +199,7 @@ def permutation_test(
         levelled=levelled,
         n_groups=None if design.groups is None else design.n_units,
         n_blocks=None if within is None else design.n_blocks,
-        curved_terms=pd.DataFrame(named, fit.blocks.rows),
+        curved_terms=pd.DataFrame(named, fit.sets.rows),
         curved=tuple(terms),
         linear_pvalues=by_pair(np.maximum.accumulate(_pvalues(linear)), "linear_pvalue"),
         flexible_correlations=by_pair(versions[-1][1].correlations, "flexible_correlation"),

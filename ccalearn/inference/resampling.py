@@ -34,7 +34,7 @@ class Resampler:
     def of(cls, fit: Fit, groups: Any = None, within: Any = None) -> "Resampler":
         """Prepare to repeat a fit, with the user's groups and blocks if there are any."""
         design = Design.of(fit, groups, within)
-        return cls(fit, replace(fit.blocks.sample, groups=design.groups), design)
+        return cls(fit, replace(fit.sets.sample, groups=design.groups), design)
 
     @property
     def n(self) -> int:

@@ -51,12 +51,12 @@ class CrossValidation(Result):
     @property
     def x_scores(self) -> pd.DataFrame:
         """Each row's held-out X variates."""
-        return pair_table(self._scores[0], self._work.fit.blocks.rows)
+        return pair_table(self._scores[0], self._work.fit.sets.rows)
 
     @property
     def y_scores(self) -> pd.DataFrame:
         """Each row's held-out Y variates."""
-        return pair_table(self._scores[1], self._work.fit.blocks.rows)
+        return pair_table(self._scores[1], self._work.fit.sets.rows)
 
     @property
     def in_sample_chance(self) -> pd.Series:

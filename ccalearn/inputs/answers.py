@@ -50,7 +50,7 @@ class Answers:
     notes: tuple[str, ...]
 
 
-def encode(column: pd.Series) -> tuple[Array, pd.Index]:
+def category_codes(column: pd.Series) -> tuple[Array, pd.Index]:
     """Each line's position among a column's sorted categories, or −1 for none, and those."""
     # pandas codes its own columns of Python strings at half the speed of a bare array.
     plain = getattr(column.dtype, "storage", None) == "python"
@@ -67,7 +67,7 @@ def encode(column: pd.Series) -> tuple[Array, pd.Index]:
 
 def encode_answers(column: pd.Series, keep_gaps: bool) -> tuple[Array, list[str]]:
     """The same with the levels as text. Gaps that are kept become the answer "missing"."""
-    codes, labels = encode(column)
+    codes, labels = category_codes(column)
     levels = [*map(str, labels), MISSING]  # so that the code −1 picks "missing"
     gaps = bool((codes < 0).any())
     merged, names = pd.factorize(np.array(levels[: len(labels) + (gaps and keep_gaps)], object))

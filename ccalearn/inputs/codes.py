@@ -17,14 +17,14 @@ _LONG += [10**k - less for k in range(2, 10) for less in (1, 2, 3)]
 CODES = np.array([8, 9, *_LONG, 99.9, 999.9, 99.99, 999.99, *range(-7, 0)])
 CODES = np.sort(np.concatenate([CODES, -CODES[CODES > 0]]))
 MOST_CODES = 100  # values of a covariate that the permutation test can give a mean each
-Found = list[tuple[int, float]]  # a column's position, and a code in it
+CodePlaces = list[tuple[int, float]]  # a column's position, and a code in it
 
 
 def blank_missing_codes(
     values: dict[str, Array], frames: dict[str, pd.DataFrame]
-) -> tuple[dict[str, Found], list[str]]:
+) -> tuple[dict[str, CodePlaces], list[str]]:
     """Turn missing-value codes into NaN, in place. Returns where they were, and a note."""
-    found: dict[str, Found] = {}
+    found: dict[str, CodePlaces] = {}
     while _blank_outermost(values, found):  # a 999 can hide a 9 in the same column
         pass
     cells = [(frames[name].columns[j], code) for name in found for j, code in found[name]]
@@ -36,7 +36,7 @@ def blank_missing_codes(
     return found, [note] if cells else []
 
 
-def _blank_outermost(values: dict[str, Array], found: dict[str, Found]) -> bool:
+def _blank_outermost(values: dict[str, Array], found: dict[str, CodePlaces]) -> bool:
     """Blank the codes at the columns' ends, and add them to `found`. Says if there were any."""
     suspects = list(_suspects(values))
     # A skipped page puts codes in one row of several columns, so a row pools their evidence.

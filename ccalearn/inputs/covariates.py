@@ -37,7 +37,9 @@ def coding_of(covariates: pd.DataFrame, numeric: pd.Index) -> Coding:
     return coding
 
 
-def encode(covariates: pd.DataFrame, coding: Coding, numbers: Array) -> tuple[Array, Array | None]:
+def dummy_code(
+    covariates: pd.DataFrame, coding: Coding, numbers: Array
+) -> tuple[Array, Array | None]:
     """Z and the strata: the `numbers`, then a 0/1 column for each category but the first.
 
     The covariate with most categories, if it has many, gives the strata instead of columns.

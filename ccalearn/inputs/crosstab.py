@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ccalearn.inputs import counts
-from ccalearn.inputs.answers import COUNT_NAME, encode, read_weights
+from ccalearn.inputs.answers import COUNT_NAME, category_codes, read_weights
 from ccalearn.inputs.columns import require_labels, require_unique, to_pandas
 from ccalearn.inputs.errors import DataError, announce, counted
 from ccalearn.inputs.limits import require_memory
@@ -46,7 +46,7 @@ def crosstab(
             f"The column '{others[0]}' looks like counts. Pass count={others[0]!r}, or drop that "
             "column if each line is one case."
         )
-    (i, row_labels), (j, column_labels) = encode(data[rows]), encode(data[columns])
+    (i, row_labels), (j, column_labels) = category_codes(data[rows]), category_codes(data[columns])
     complete, notes = (i >= 0) & (j >= 0), []
     if not complete.any():
         raise DataError(f"No line has both '{rows}' and '{columns}'. Choose other columns.")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ccalearn.aliases import Array, Seed
 from ccalearn.inputs.errors import DataError, listing
-from ccalearn.inputs.sample import Blocks
+from ccalearn.inputs.sample import Sets
 from ccalearn.inputs.sets import paired_rows
 
 
@@ -32,9 +32,9 @@ def members(labels: Array) -> list[Array]:
     return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def group_codes(groups: Any, blocks: Blocks, name: str = "groups") -> Array:
+def group_codes(groups: Any, sets: Sets, name: str = "groups") -> Array:
     """The user's group labels as 0, 1, 2, …, for the rows that were used."""
-    used, rows = blocks.used, blocks.rows
+    used, rows = sets.used, sets.rows
     if isinstance(groups, pd.DataFrame) and groups.shape[1] == 1:
         groups = groups.iloc[:, 0]
     if np.ndim(groups) != 1 or len(groups) not in (len(used), len(rows)):

@@ -8,10 +8,10 @@ import pandas as pd
 from ccalearn.aliases import Array
 from ccalearn.inputs import columns
 from ccalearn.inputs.errors import DataError, listing, require_count
-from ccalearn.inputs.sample import Blocks
+from ccalearn.inputs.sample import Sets
 
 
-def check_matrix(R: Any, x: Any, y: Any, n: int) -> tuple[Blocks, Array, Array]:
+def check_matrix(R: Any, x: Any, y: Any, n: int) -> tuple[Sets, Array, Array]:
     """The two sets' labels, columns that have their correlations, and their SDs."""
     n = require_count("n", n, least=2)
     x_names, y_names = pd.Index(columns.as_list(x)), pd.Index(columns.as_list(y))
@@ -25,8 +25,8 @@ def check_matrix(R: Any, x: Any, y: Any, n: int) -> tuple[Blocks, Array, Array]:
             "The diagonal of R is not 1, so R was read as a covariance matrix. If these are "
             "correlations with reliabilities on the diagonal, put 1 there instead."
         )
-    blocks = Blocks(None, x_names, y_names, pd.RangeIndex(n), np.broadcast_to(True, n), (*notes,))
-    return blocks, _root(S / np.outer(sd, sd), names, n), sd
+    sets = Sets(None, x_names, y_names, pd.RangeIndex(n), np.broadcast_to(True, n), (*notes,))
+    return sets, _root(S / np.outer(sd, sd), names, n), sd
 
 
 def _covariances(R: Any, names: pd.Index) -> Array:

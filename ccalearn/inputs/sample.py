@@ -1,4 +1,4 @@
-"""Checked data: a Sample holds the numbers, and Blocks their labels."""
+"""Checked data: a Sample holds the numbers, and Sets their labels."""
 
 from dataclasses import dataclass, field
 
@@ -33,7 +33,7 @@ class Sample:
 
     def adjusted(self, values: Array) -> Array:
         """Any columns with a row per case, less their means and all that the covariates explain."""
-        values, Z = within(values, self.strata), within(self.Z, self.strata)
+        values, Z = centred_within(values, self.strata), centred_within(self.Z, self.strata)
         # Scaled by its values before centring, a covariate that is constant drops below the cut.
         Z = Z / np.maximum(np.abs(self.Z).max(axis=0), 1e-300)
         Q, d, _ = np.linalg.svd(Z, full_matrices=False)
@@ -46,7 +46,7 @@ def group_means(values: Array, codes: Array) -> pd.DataFrame:
     return pd.DataFrame(values, copy=False).groupby(codes).mean()
 
 
-def within(values: Array, codes: Array | None) -> Array:
+def centred_within(values: Array, codes: Array | None) -> Array:
     """Each row less the mean of its group, or of all the rows if there are no groups."""
     if codes is None:
         return values - values.mean(axis=0)
@@ -54,7 +54,7 @@ def within(values: Array, codes: Array | None) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
+class Sets:
     """A sample with its labels, and what it takes to read new rows in the same way."""
 
     data: Sample | None  # None for a fit made from a correlation matrix

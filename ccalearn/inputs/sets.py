@@ -7,14 +7,14 @@ import pandas as pd
 
 from ccalearn.aliases import Array
 from ccalearn.inputs import columns, impostors
-from ccalearn.inputs.codes import Found, blank_missing_codes, coded_categories
-from ccalearn.inputs.covariates import coding_of, encode, measurements
+from ccalearn.inputs.codes import CodePlaces, blank_missing_codes, coded_categories
+from ccalearn.inputs.covariates import coding_of, dummy_code, measurements
 from ccalearn.inputs.errors import DataError, counted, joined, listing
 from ccalearn.inputs.limits import NUMBERS_PER_BATCH
-from ccalearn.inputs.sample import Blocks, Sample
+from ccalearn.inputs.sample import Sample, Sets
 
 
-def check_blocks(X: Any, Y: Any, covariates: Any = None, keep_codes: bool = False) -> Blocks:
+def check_sets(X: Any, Y: Any, covariates: Any = None, keep_codes: bool = False) -> Sets:
     """Copy the user's data into a Sample, refusing whatever would give a meaningless fit."""
     given = {"X": X, "Y": Y} | ({} if covariates is None else {"covariates": covariates})
     given = {name: columns.to_pandas(data) for name, data in given.items()}
@@ -26,7 +26,7 @@ def check_blocks(X: Any, Y: Any, covariates: Any = None, keep_codes: bool = Fals
     values = {name: columns.as_numbers(frame, name) for name, frame in numeric.items()}
     impostors.refuse_correlation_matrix(frames["X"], frames["Y"], values["X"], values["Y"])
 
-    codes: dict[str, Found] = {}
+    codes: dict[str, CodePlaces] = {}
     if not keep_codes:
         codes, said = blank_missing_codes(values, numeric)
         notes += said
@@ -40,19 +40,19 @@ def check_blocks(X: Any, Y: Any, covariates: Any = None, keep_codes: bool = Fals
     if covariates is not None:
         table = frames["covariates"][used]  # a category seen only in other rows is no part of it
         coding = coding_of(table, numeric["covariates"].columns)
-        Z, strata = encode(table, coding, values["covariates"])
+        Z, strata = dummy_code(table, coding, values["covariates"])
     sample = Sample(values["X"], values["Y"], Z, strata=strata)
     x_names, y_names = frames["X"].columns, frames["Y"].columns
     impostors.refuse_shared_column(sample, x_names, y_names)
     if coding and not keep_codes:
         notes += coded_categories(sample, numeric["covariates"].columns)
     named = {name: columns.has_names(data) for name, data in given.items()}
-    return Blocks(sample, x_names, y_names, rows, used, (*notes, *said), coding, named, codes)
+    return Sets(sample, x_names, y_names, rows, used, (*notes, *said), coding, named, codes)
 
 
-def check_new_rows(blocks: Blocks, X: Any, Y: Any, covariates: Any) -> tuple[pd.Index, Sample]:
+def check_new_rows(sets: Sets, X: Any, Y: Any, covariates: Any) -> tuple[pd.Index, Sample]:
     """Rows to score, read as the fit's own were. A set that is not given gets no columns."""
-    coding, _ = blocks.coding, blocks.sample  # a fit without rows refuses here
+    coding, _ = sets.coding, sets.sample  # a fit without rows refuses here
     if X is None and Y is None:
         raise DataError("There is nothing to score. Pass new rows of X, of Y, or of both.")
     if coding and covariates is None:
@@ -61,9 +61,9 @@ def check_new_rows(blocks: Blocks, X: Any, Y: Any, covariates: Any) -> tuple[pd.
         raise DataError("The fit has no covariates. Leave them out, or refit with them.")
     given = {"X": X, "Y": Y, "covariates": covariates}
     given = {name: columns.to_pandas(data) for name, data in given.items() if data is not None}
-    names = {"X": blocks.x_names, "Y": blocks.y_names, "covariates": pd.Index(list(coding))}
+    names = {"X": sets.x_names, "Y": sets.y_names, "covariates": pd.Index(list(coding))}
     frames = {
-        name: columns.matching_columns(data, names[name], blocks.named[name], name)
+        name: columns.matching_columns(data, names[name], sets.named[name], name)
         for name, data in given.items()
     }
     rows, _ = paired_rows(frames, [name for name in given if columns.is_labelled(given[name])])
@@ -73,11 +73,11 @@ def check_new_rows(blocks: Blocks, X: Any, Y: Any, covariates: Any) -> tuple[pd.
             frame = frame.loc[:, [categories is None for categories in coding.values()]]
         values[name] = block = columns.as_numbers(frame, name)
         columns.incomplete_rows(block, frame, name)
-        for j, code in blocks.codes.get(name, []):
+        for j, code in sets.codes.get(name, []):
             block[block[:, j] == code, j] = np.nan
     Z, strata = values["covariates"], None
     if coding:
-        Z, strata = encode(frames["covariates"], coding, Z)
+        Z, strata = dummy_code(frames["covariates"], coding, Z)
     return rows, Sample(values["X"], values["Y"], Z, strata=strata)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ccalearn.aliases import Array
 from ccalearn.inputs.errors import DataError
-from ccalearn.inputs.sample import Blocks
+from ccalearn.inputs.sample import Sets
 
 Keep: TypeAlias = tuple[int | None, int | None]  # components of X and of Y; None means all
 Components: TypeAlias = int | Keep | Sequence[int | Keep] | None
@@ -20,11 +20,11 @@ def is_list(setting: Any) -> bool:
     return not isinstance(setting, tuple | str) and np.iterable(setting)
 
 
-def check_grid(name: str, setting: Any, blocks: Blocks) -> Array:
+def check_grid(name: str, setting: Any, sets: Sets) -> Array:
     """A row for each candidate, with its penalty, or its number of components, for X and for Y."""
     if name == "pca":
-        p, q = len(blocks.x_names), len(blocks.y_names)
-        return np.array([(x or p, y or q) for x, y in check_components(setting, blocks)])
+        p, q = len(sets.x_names), len(sets.y_names)
+        return np.array([(x or p, y or q) for x, y in check_components(setting, sets)])
 
     def valid(value: Any) -> bool:
         return isinstance(value, Real) and 0 <= float(value) <= 1
@@ -32,7 +32,7 @@ def check_grid(name: str, setting: Any, blocks: Blocks) -> Array:
     return np.array(_candidates(name, setting, "a number from 0 to 1", valid), dtype=float)
 
 
-def check_components(pca: Any, blocks: Blocks) -> list[Keep]:
+def check_components(pca: Any, sets: Sets) -> list[Keep]:
     """Each candidate's number of components for X and for Y."""
     if pca is None:
         return [(None, None)]
@@ -42,9 +42,9 @@ def check_components(pca: Any, blocks: Blocks) -> list[Keep]:
         return value is None or (whole and value >= 1)
 
     candidates = _candidates("pca", pca, "a whole number of components (or None for all)", valid)
-    for j, labels in enumerate([blocks.x_names, blocks.y_names]):
+    for j, labels in enumerate([sets.x_names, sets.y_names]):
         asked = max(candidate[j] or 0 for candidate in candidates)
-        require_components("XY"[j], asked, min(len(labels), len(blocks.rows) - 1))
+        require_components("XY"[j], asked, min(len(labels), len(sets.rows) - 1))
     return candidates
 
 

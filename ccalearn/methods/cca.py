@@ -8,11 +8,11 @@ import numpy as np
 
 from ccalearn.aliases import Array, Seed
 from ccalearn.inputs.sample import Sample
-from ccalearn.inputs.sets import check_blocks
+from ccalearn.inputs.sets import check_sets
 from ccalearn.inputs.settings import Components, Keep, check_components, is_list
 from ccalearn.methods.linalg import whiten
 from ccalearn.methods.standardising import Standardised, solution_of, standardise
-from ccalearn.methods.tuning import Found, fit_and_tune
+from ccalearn.methods.tuning import Weights, fit_and_tune
 from ccalearn.results import diagnosis
 from ccalearn.results.kinds import CCAFit, PenalisedFit
 from ccalearn.results.solution import Solution
@@ -85,31 +85,29 @@ def cca(
         One pair for each dimension of the narrower set, strongest first. Its `notes` say what
         was unusual about the data. A list for `pca` gives a `PenalisedFit`, with its `tuning`.
     """
-    blocks = check_blocks(X, Y, covariates, keep_codes)  # complete rows, as plain numbers
+    sets = check_sets(X, Y, covariates, keep_codes)  # complete rows, as plain numbers
 
     # Only the option `pca` needs this part, so skip it at first. By default all columns are kept.
-    candidates = check_components(pca, blocks)
+    candidates = check_components(pca, sets)
     if is_list(pca):
-        return fit_and_tune(
-            "cca", component_pairs, blocks, pca, folds=folds, groups=groups, rng=rng
-        )
+        return fit_and_tune("cca", component_pairs, sets, pca, folds=folds, groups=groups, rng=rng)
     keep = candidates[0]
 
     # The method. Here `.columns` is a set's numbers, and not its names as it is in pandas. They
     # keep the angles between the variables in fewer rows, so it is the fit that scores the cases.
-    x, y = standardise(blocks.sample)  # centred, with any covariates removed
-    r, A, B = canonical_pairs(x.columns, y.columns, keep)
+    x, y = standardise(sets.sample)  # centred, with any covariates removed
+    r, A, B = canonical_pairs(x.values, y.values, keep)
     solution = canonical_solution(x, y, r, A, B)  # adds loadings, and chooses the signs
 
-    notes = diagnosis.of_cca(blocks, solution, keep)  # anything odd about the data, in words
+    notes = diagnosis.of_cca(sets, solution, keep)  # anything odd about the data, in words
     refit = partial(solve, keep=keep)  # lets later tests repeat this analysis on other rows
-    return CCAFit(blocks, solution, refit, keep, notes=notes)
+    return CCAFit(sets, solution, refit, keep, notes=notes)
 
 
 def solve(sample: Sample, keep: Keep = (None, None)) -> Solution:
     """The same steps with no checks, labels or notes, for resampling to repeat."""
     x, y = standardise(sample)
-    return canonical_solution(x, y, *canonical_pairs(x.columns, y.columns, keep))
+    return canonical_solution(x, y, *canonical_pairs(x.values, y.values, keep))
 
 
 def canonical_solution(x: Standardised, y: Standardised, r: Array, A: Array, B: Array) -> Solution:
@@ -121,7 +119,7 @@ def canonical_solution(x: Standardised, y: Standardised, r: Array, A: Array, B: 
     r = np.minimum(r, 1)  # rounding can carry it just past 1
     unexplained = 1 - r**2
     if r[0] > 0.999:  # subtraction would lose the digits, so measure what one set leaves
-        narrow, wide = sorted([x.columns @ A, y.columns @ B], key=lambda Q: Q.shape[1])
+        narrow, wide = sorted([x.values @ A, y.values @ B], key=lambda Q: Q.shape[1])
         left = narrow - wide @ np.linalg.lstsq(wide, narrow, rcond=None)[0]
         unexplained = np.linalg.svd(left, compute_uv=False)[::-1] ** 2
     # Two sets that together need more dimensions than the rows have must overlap.
@@ -130,7 +128,7 @@ def canonical_solution(x: Standardised, y: Standardised, r: Array, A: Array, B: 
     return replace(solution_of(x, y, A, B, r), unexplained=unexplained, n_forced=forced)
 
 
-def component_pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Found:
+def component_pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Weights:
     """`canonical_pairs` for each row of a grid of sizes, whitening only once."""
     (Qx, dx, Vx), (Qy, dy, Vy) = x.axes, y.axes
     M, found = Qx.T @ Qy, []
@@ -138,4 +136,4 @@ def component_pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Fo
         G, r, Ht = np.linalg.svd(M[:p, :q], full_matrices=False)
         A, B = Vx[:, :p] @ (G[:, :k] / dx[:p, None]), Vy[:, :q] @ (Ht[:k].T / dy[:q, None])
         found.append((A, B, r[:k]))
-    return Found.joined(found)
+    return Weights.joined(found)

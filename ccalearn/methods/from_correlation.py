@@ -34,15 +34,15 @@ def cca_from_correlation(R: Any, x: Any, y: Any, *, n: int) -> CCAFit:
         `rotate`. Scores and resampling need rows, and are refused.
     """
     # CCA needs only the angles between columns, so any columns with these correlations will do.
-    blocks, root, sd = check_matrix(R, x, y, n)
-    p = len(blocks.x_names)
+    sets, root, sd = check_matrix(R, x, y, n)
+    p = len(sets.x_names)
 
     def standardised(own: slice) -> Standardised:
         ones = np.ones(len(sd[own]))
         X = without_rounding(root[:, own], ones / EPS**0.5)  # a root keeps half of the digits
         side = Side(0 * ones, sd[own], np.empty((0, len(ones))))
-        return Standardised(X, ones, side, np.empty(0), np.empty((0, 0)), len(blocks.rows) - 1)
+        return Standardised(X, ones, side, np.empty(0), np.empty((0, 0)), len(sets.rows) - 1)
 
     X, Y = standardised(slice(p)), standardised(slice(p, None))
-    solution = canonical_solution(X, Y, *canonical_pairs(X.columns, Y.columns))
-    return CCAFit(blocks, solution, solve, notes=diagnosis.of_cca(blocks, solution))
+    solution = canonical_solution(X, Y, *canonical_pairs(X.values, Y.values))
+    return CCAFit(sets, solution, solve, notes=diagnosis.of_cca(sets, solution))

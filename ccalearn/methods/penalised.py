@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from ccalearn.aliases import Array, Seed
-from ccalearn.inputs.sample import Blocks
-from ccalearn.inputs.sets import check_blocks
+from ccalearn.inputs.sample import Sets
+from ccalearn.inputs.sets import check_sets
 from ccalearn.inputs.settings import Penalty
 from ccalearn.methods.cca import solve
 from ccalearn.methods.linalg import principal_axes
 from ccalearn.methods.standardising import Standardised
-from ccalearn.methods.tuning import Found, fit_and_tune
+from ccalearn.methods.tuning import Weights, fit_and_tune
 from ccalearn.results import diagnosis
 from ccalearn.results.kinds import PenalisedFit
 from ccalearn.results.solution import Solution
@@ -70,8 +70,8 @@ def pls(
         Its `objective` holds the singular values of the cross-correlation (or cross-covariance)
         matrix. As in every fit, the weights are then rescaled to give scores of variance 1.
     """
-    blocks = check_blocks(X, Y, covariates, keep_codes)
-    return fit_and_tune("pls", shrunk_pairs, blocks, 1.0, n_pairs=n_pairs, standardize=standardize)
+    sets = check_sets(X, Y, covariates, keep_codes)
+    return fit_and_tune("pls", shrunk_pairs, sets, 1.0, n_pairs=n_pairs, standardize=standardize)
 
 
 def ridge_cca(
@@ -113,11 +113,11 @@ def ridge_cca(
     PenalisedFit
         Its `objective` is a′Sxy b for weights with a′Cx a = b′Cy b = 1, and can exceed 1.
     """
-    blocks = check_blocks(X, Y, covariates, keep_codes)
+    sets = check_sets(X, Y, covariates, keep_codes)
     return fit_and_tune(
         "ridge_cca",
         shrunk_pairs,
-        blocks,
+        sets,
         shrinkage,
         n_pairs=n_pairs,
         standardize=standardize,
@@ -128,15 +128,15 @@ def ridge_cca(
     )
 
 
-def shrunk_pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Found:
+def shrunk_pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Weights:
     """`ridge_pairs` for each row of a grid of shrinkages."""
-    X, Y = x.columns, y.columns
+    X, Y = x.values, y.values
     if grid.tolist() == [[1, 1]] and min(X.shape[1], Y.shape[1]) < len(X):
         A, objective, B = principal_axes(X.T @ Y, k)  # PLS whitens nothing, so it needs no axes
         if len(objective) == k:
-            return Found(A, B, objective)
+            return Weights(A, B, objective)
     M = x.axes[0].T @ y.axes[0]
-    return Found.joined([ridge_pairs(x.axes, y.axes, M, shrinkage, k) for shrinkage in grid])
+    return Weights.joined([ridge_pairs(x.axes, y.axes, M, shrinkage, k) for shrinkage in grid])
 
 
 def _leading_svd(M: Array, k: int) -> tuple[Array, Array, Array]:
@@ -147,7 +147,7 @@ def _leading_svd(M: Array, k: int) -> tuple[Array, Array, Array]:
     return G[:, :k], d[:k], Ht[:k]
 
 
-def _unshrunk_notes(blocks: Blocks, solution: Solution) -> list[str]:
+def _unshrunk_notes(sets: Sets, solution: Solution) -> list[str]:
     """A set without shrinkage is open to all the troubles of CCA, so it gets the same notes."""
     bare = solution.penalty == 0
-    return list(diagnosis.of_unshrunk(blocks, solve(blocks.sample), bare)) if bare.any() else []
+    return list(diagnosis.of_unshrunk(sets, solve(sets.sample), bare)) if bare.any() else []

@@ -121,9 +121,7 @@ def rotate(fit: Fit, k: int, *, target: str = "loadings", normalize: bool = True
     forced = ["Rotation spreads the forced correlations of 1 over all the pairs."]
     notes = (*fit.notes, *announce(forced if fit.n_forced else []))
     criterion = varimax_criterion(TARGETS[target](solution.x, solution.y), normalize)
-    return RotatedFit(
-        fit.blocks, solution, procedure, fit, target, normalize, criterion, notes=notes
-    )
+    return RotatedFit(fit.sets, solution, procedure, fit, target, normalize, criterion, notes=notes)
 
 
 def _refit(

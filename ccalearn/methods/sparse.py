@@ -6,11 +6,11 @@ import numpy as np
 
 from ccalearn.aliases import Array, Seed
 from ccalearn.inputs.limits import watched
-from ccalearn.inputs.sets import check_blocks
+from ccalearn.inputs.sets import check_sets
 from ccalearn.inputs.settings import Penalty
 from ccalearn.methods.penalised import shrunk_pairs
 from ccalearn.methods.standardising import Standardised
-from ccalearn.methods.tuning import Found, fit_and_tune
+from ccalearn.methods.tuning import Weights, fit_and_tune
 from ccalearn.results.kinds import PenalisedFit
 
 ROUGH, FINE = 3e-3, 1e-6  # climbing stops when no weight moves by more than this
@@ -76,11 +76,11 @@ def sparse_cca(
         Its `objective` is each pair's covariance once the earlier pairs are subtracted from the
         cross-correlation matrix. `bootstrap` shows how often each column is selected again.
     """
-    blocks = check_blocks(X, Y, covariates, keep_codes)
+    sets = check_sets(X, Y, covariates, keep_codes)
     return fit_and_tune(
         "sparse_cca",
         _pairs,
-        blocks,
+        sets,
         sparsity,
         n_pairs=n_pairs,
         standardize=standardize,
@@ -146,12 +146,12 @@ def _best_climb(X: Array, Y: Array, starts: Array, bounds: Array) -> tuple[Array
     return a[best], b[best], heights[best]
 
 
-def _pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Found:
+def _pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Weights:
     """A, B and the covariances of k pairs for one row of sparsities, or of one for each of many.
 
     Many rows mean tuning, which needs only rough weights.
     """
-    X, Y = x.columns, y.columns
+    X, Y = x.values, y.values
     if X.shape[1] < Y.shape[1]:
         swapped = _pairs(y, x, grid[:, ::-1], k)
         return swapped._replace(A=swapped.B, B=swapped.A)
@@ -162,11 +162,11 @@ def _pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Found:
     for j in watched(range(len(starts)), "Finding pairs", long=X.size * k > 1e6):
         a, b, d = _best_climb(X, Y, starts[: j + 1], bounds)
         if len(grid) > 1:
-            return Found(a.T, b.T, d)
+            return Weights(a.T, b.T, d)
         a, b, d, moving = sparse_pair(X, Y, b, bounds, FINE)
         found.append((a.T, b.T, d))
         if moving.size:
             unsettled.append(j + 1)
         if j + 1 < len(starts):  # one more row subtracts this pair, d·ab′, from X.T @ Y
             X, Y = np.vstack([X, -d * a]), np.vstack([Y, b])
-    return Found.joined(found)._replace(unsettled=tuple(unsettled))
+    return Weights.joined(found)._replace(unsettled=tuple(unsettled))

@@ -11,7 +11,7 @@ import numpy as np
 from ccalearn.aliases import Array
 from ccalearn.inputs.errors import DataError
 from ccalearn.inputs.limits import NUMBERS_PER_BATCH, watched
-from ccalearn.inputs.sample import Sample, group_means, within
+from ccalearn.inputs.sample import Sample, centred_within, group_means
 from ccalearn.methods import linalg
 from ccalearn.methods.linalg import EPS, column_lengths, raw_weights, reciprocal
 from ccalearn.results.display import leading_signs
@@ -22,7 +22,7 @@ from ccalearn.results.solution import Side, Solution
 class Standardised:
     """One set, centred and with the covariates removed, and what was taken out of it."""
 
-    columns: Array  # each has the given `length`, or is all zero if it never varies
+    values: Array  # each column has the given `length`, or is all zero if it never varies
     length: Array
     side: Side  # so far only its means, standard deviations and slopes
     covariate_mean: Array
@@ -32,7 +32,7 @@ class Standardised:
     @cached_property
     def axes(self) -> tuple[Array, Array, Array]:
         """The set's principal axes, which serve for every penalty."""
-        X = self.columns
+        X = self.values
         if X.shape[1] > len(X) > 50:  # a resample repeats rows, and each need be counted only once
             angles = np.arange(X.shape[1])
             key = X @ np.cos(angles) + 1j * (X @ np.sin(angles))  # two numbers to know a row by
@@ -48,7 +48,7 @@ class Standardised:
 
     def weighted(self, A: Array) -> Side:
         """Just enough to score new rows: A in the columns' units, for variates of variance 1."""
-        A = A * self.length[:, None] * reciprocal(column_lengths(self.columns @ A))
+        A = A * self.length[:, None] * reciprocal(column_lengths(self.values @ A))
         return replace(self.side, weights=raw_weights(A, self.side.sd))
 
 
@@ -100,7 +100,7 @@ def _centre(blocks: list[Array], strata: Array | None, shorten: bool) -> tuple[A
     unit = np.ldexp(1.0, power - 1) if np.abs(power).max() > 200 else None
     origin = mean if strata is None else 0 * mean
     if strata is not None:
-        blocks = [within(block, strata) for block in blocks]
+        blocks = [centred_within(block, strata) for block in blocks]
 
     order: Literal["C", "F"] = "F" if np.isfortran(max(blocks, key=np.size)) else "C"  # as stored
 
@@ -151,7 +151,7 @@ def solution_of(
 
     Only a CCA passes its correlations r. Its A or B may end in variates without a partner.
     """
-    U, V, k = x.columns @ A, y.columns @ B, min(A.shape[1], B.shape[1])
+    U, V, k = x.values @ A, y.values @ B, min(A.shape[1], B.shape[1])
     u, v = reciprocal(column_lengths(U)), reciprocal(column_lengths(V))
     U *= u
     V *= v
@@ -160,7 +160,7 @@ def solution_of(
         # A column that never varies has no correlation with anything.
         varies = one.side.sd > 0
         length = np.where(varies, one.length, np.nan)[:, None]
-        L = one.columns.T @ own / length
+        L = one.values.T @ own / length
         signs = leading_signs(L[:, :k]) if signs is None else signs
         W[:, :k] *= signs
         L[:, :k] *= signs
@@ -168,7 +168,7 @@ def solution_of(
         if r is not None and W.shape[1] == varies.sum():  # the variates span the whole set
             cross = L[:, :k] * r
         else:
-            cross = one.columns.T @ other[:, :k] / length * signs
+            cross = one.values.T @ other[:, :k] / length * signs
         paired = replace(one.side, weights=W[:, :k], loadings=L[:, :k], cross_loadings=cross)
         sides.append(replace(paired, all_weights=W, all_loadings=L))
     r = np.einsum("ik,ik->k", U, V).clip(-1, 1) if r is None else r

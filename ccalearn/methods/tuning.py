@@ -10,7 +10,7 @@ from ccalearn.aliases import Array, Seed
 from ccalearn.inputs.errors import DataError, counted, require_count
 from ccalearn.inputs.groups import fold_labels, group_codes
 from ccalearn.inputs.limits import watched
-from ccalearn.inputs.sample import Blocks, Sample
+from ccalearn.inputs.sample import Sample, Sets
 from ccalearn.inputs.settings import check_grid, is_list, require_moderate_units
 from ccalearn.methods.linalg import column_lengths, reciprocal
 from ccalearn.methods.standardising import Standardised, solution_of, standardise
@@ -22,7 +22,7 @@ from ccalearn.results.solution import Solution
 USUAL_PAIRS = {"pls": 5, "ridge_cca": 5, "sparse_cca": 3, "cca": 10**9}
 
 
-class Found(NamedTuple):
+class Weights(NamedTuple):
     """The weights and the objective of k pairs, for each row of a grid in turn."""
 
     A: Array
@@ -31,13 +31,13 @@ class Found(NamedTuple):
     unsettled: tuple[int, ...] = ()  # the pairs, from 1, for which a search ran out of steps
 
     @classmethod
-    def joined(cls, parts: Sequence[tuple[Array, ...]]) -> "Found":
+    def joined(cls, parts: Sequence[tuple[Array, ...]]) -> "Weights":
         """The A, B and objective of each part, side by side."""
         A, B, objective = map(np.hstack, zip(*parts, strict=True))
         return cls(A, B, objective)
 
 
-Pairs: TypeAlias = Callable[[Standardised, Standardised, Array, int], Found]  # sets, grid, k
+Pairs: TypeAlias = Callable[[Standardised, Standardised, Array, int], Weights]  # sets, grid, k
 Memo: TypeAlias = dict[int | None, Standardised] | None
 
 
@@ -123,13 +123,13 @@ class Procedure:
             return sets
         for name, one in zip(names, sets, strict=True):
             require_moderate_units(name, one.side.sd)
-        return [replace(s, columns=s.columns * s.side.sd, length=s.side.sd) for s in sets]
+        return [replace(s, values=s.values * s.side.sd, length=s.side.sd) for s in sets]
 
 
 def fit_and_tune(
     method: str,
     pairs: Pairs,
-    blocks: Blocks,
+    sets: Sets,
     setting: Any,
     *,
     n_pairs: int | None = None,
@@ -137,20 +137,20 @@ def fit_and_tune(
     folds: int = 5,
     groups: Any = None,
     rng: Seed = 0,
-    more_notes: Callable[[Blocks, Solution], list[str]] = lambda *_: [],
+    more_notes: Callable[[Sets, Solution], list[str]] = lambda *_: [],
 ) -> PenalisedFit:
     """Check the options that the penalised methods share, run one, and label its result."""
-    grid = check_grid(PENALTY_NAMES[method], setting, blocks)
+    grid = check_grid(PENALTY_NAMES[method], setting, sets)
     k = USUAL_PAIRS[method] if n_pairs is None else require_count("n_pairs", n_pairs)
     folds, tuned = require_count("folds", folds, least=2), is_list(setting)
     seed = int(np.random.default_rng(rng).integers(2**63)) if tuned else 0
     if groups is not None:
-        blocks = replace(blocks, data=replace(blocks.sample, groups=group_codes(groups, blocks)))
+        sets = replace(sets, data=replace(sets.sample, groups=group_codes(groups, sets)))
     procedure = Procedure(method, pairs, grid, k, standardize, folds if tuned else None, seed)
-    solution = procedure(blocks.sample, progress=True)
+    solution = procedure(sets.sample, progress=True)
     found = len(solution.objective)
     if n_pairs is not None and found < n_pairs:
         raise DataError(f"These data have only {counted(found, 'pair')}. Lower n_pairs.")
-    notes = diagnosis.of_penalised(blocks, solution, method, more_notes(blocks, solution))
+    notes = diagnosis.of_penalised(sets, solution, method, more_notes(sets, solution))
     kind = ComponentFit if method == "cca" else PenalisedFit
-    return kind(blocks, solution, replace(procedure, n_pairs=found), notes=notes)
+    return kind(sets, solution, replace(procedure, n_pairs=found), notes=notes)

@@ -11,7 +11,7 @@ from ccalearn.plot import style
 from ccalearn.plot.arguments import require_result
 from ccalearn.plot.map_content import (
     LOOKS,
-    Fit,
+    MapFit,
     inertia_shown,
     poorly_shown_below,
     require_fit,
@@ -30,7 +30,9 @@ def _axes_named(axes: list[int]) -> str:
     return f"{'axes' if axes[1:] else 'axis'} {joined(axes, len(axes))}"
 
 
-def scree(fit: Fit, test: AxisTest | None = None, *, top: int = 15, ax: Axes | None = None) -> Axes:
+def scree(
+    fit: MapFit, test: AxisTest | None = None, *, top: int = 15, ax: Axes | None = None
+) -> Axes:
     """Each axis's share of the inertia, against that of an average axis.
 
     Parameters
@@ -76,7 +78,7 @@ def scree(fit: Fit, test: AxisTest | None = None, *, top: int = 15, ax: Axes | N
 
 
 def contributions(
-    fit: Fit, axes: Any = 1, side: str | None = None, *, top: int = 25, ax: Axes | None = None
+    fit: MapFit, axes: Any = 1, side: str | None = None, *, top: int = 25, ax: Axes | None = None
 ) -> Axes:
     """Which points made an axis: their contributions, against the average one.
 
@@ -113,7 +115,7 @@ def contributions(
 
 
 def cos2(
-    fit: Fit, axes: Any = None, side: str | None = None, *, top: int = 25, ax: Axes | None = None
+    fit: MapFit, axes: Any = None, side: str | None = None, *, top: int = 25, ax: Axes | None = None
 ) -> Axes:
     """How well a map shows each point: its cos² on each axis, stacked, best shown first.
 

@@ -14,7 +14,7 @@ from ccalearn.results.ca_result import CAResult
 from ccalearn.results.mca_result import Inertias, MCAResult
 from ccalearn.results.points import ActivePoints, Points, require_axes
 
-Fit: TypeAlias = CAResult | MCAResult
+MapFit: TypeAlias = CAResult | MCAResult
 
 LOOKS = {"rows": style.SETS["X"], "columns": style.SETS["Y"]}
 OTHER = {"rows": "columns", "columns": "rows"}
@@ -31,19 +31,19 @@ MOST_LETTERS = 400  # in one side's labels, so long names get fewer
 LINES = {"rows": 0.5, "columns": -0.5}  # on one axis, each side has a line of its own
 
 
-def require_fit(fit: Fit) -> Fit:
+def require_fit(fit: MapFit) -> MapFit:
     """Refuse anything but a CA or an MCA."""
-    require_result(fit, Fit, "ca or mca")
+    require_result(fit, MapFit, "ca or mca")
     return fit
 
 
-def nouns(fit: Fit) -> dict[str, str]:
+def nouns(fit: MapFit) -> dict[str, str]:
     """What this fit's rows and columns are called."""
     mca = isinstance(fit, MCAResult)
     return {"rows": "individuals" if mca else "rows", "columns": "categories" if mca else "columns"}
 
 
-def require_side(fit: Fit, side: str | None) -> tuple[str, str]:
+def require_side(fit: MapFit, side: str | None) -> tuple[str, str]:
     """A side as "rows" or "columns", and as this fit calls it. An MCA defaults to categories."""
     names = nouns(fit)
     side = side or ("columns" if isinstance(fit, MCAResult) else "rows")
@@ -52,37 +52,37 @@ def require_side(fit: Fit, side: str | None) -> tuple[str, str]:
     return sides[side], names[sides[side]]
 
 
-def poorly_shown_below(fit: Fit, axes: list[int]) -> float:
+def poorly_shown_below(fit: MapFit, axes: list[int]) -> float:
     """The cos² under which a point fades. An MCA's are all low, so its average is the bar."""
     return 0.4 if isinstance(fit, CAResult) else min(0.4, round(fit.percent[axes].sum() / 100, 2))
 
 
-def inertia_shown(fit: Fit, axes: list[int], adjusted: bool = False) -> str:
+def inertia_shown(fit: MapFit, axes: list[int], adjusted: bool = False) -> str:
     """The share of the inertia that some axes hold, in words."""
     kind = "" if isinstance(fit, CAResult) else "adjusted " if adjusted else "raw "
     return f"{_inertias(fit, adjusted).percent.reindex(axes).sum():.1f}% of the {kind}inertia"
 
 
-def axis_title(fit: Fit, axis: int, adjusted: bool = False) -> str:
+def axis_title(fit: MapFit, axis: int, adjusted: bool = False) -> str:
     """An axis's number, with its inertia."""
     own = _inertias(fit, adjusted)
     return f"Axis {axis} (inertia {own.eigenvalues[axis]:.3g}, {own.percent[axis]:.1f}%)"
 
 
-def _inertias(fit: Fit, adjusted: bool) -> Fit | Inertias:
+def _inertias(fit: MapFit, adjusted: bool) -> MapFit | Inertias:
     if adjusted and isinstance(fit, CAResult):
         raise DataError("Only an MCA has adjusted inertias. Leave adjusted out.")
     return fit.greenacre if adjusted and isinstance(fit, MCAResult) else fit
 
 
-def variable_name(fit: Fit, side: str) -> str:
+def variable_name(fit: MapFit, side: str) -> str:
     """The name of a side's variable, if the table gave one."""
     name = getattr(fit, side).mass.index.name if isinstance(fit, CAResult) else None
     return "" if name is None else str(name)
 
 
 def map_points(
-    fit: Fit,
+    fit: MapFit,
     scaling: str = "symmetric",
     axes: Any = None,
     *,
@@ -139,7 +139,7 @@ def map_points(
     return table
 
 
-def told_apart(fit: Fit, sides: pd.Series, labels: pd.Series) -> pd.Series:
+def told_apart(fit: MapFit, sides: pd.Series, labels: pd.Series) -> pd.Series:
     """Labels, each after its variable's name if alone it could be a row's or a column's."""
     clash = labels.duplicated(keep=False)
     if (clash & labels.str.isdigit()).any():  # both sides are numbered, so any number is in doubt
@@ -166,7 +166,7 @@ def _labelled(points: Points, axes: list[int], most: int | None) -> Array:
     return np.isin(np.arange(len(points)), best[:most])
 
 
-def reading(fit: Fit, scaling: str, axes: Any, points: pd.DataFrame) -> str:
+def reading(fit: MapFit, scaling: str, axes: Any, points: pd.DataFrame) -> str:
     """The caption of a map: which of its distances may be read, and what its marks mean."""
     name, arrows, sides = nouns(fit), ARROWS[scaling], list(points["side"].unique())
     if isinstance(fit, MCAResult) and not arrows and sides == ["columns"]:

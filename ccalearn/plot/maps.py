@@ -20,7 +20,7 @@ from ccalearn.inputs.errors import require_share
 from ccalearn.plot import map_content as content
 from ccalearn.plot import style
 from ccalearn.plot.labels import place_labels
-from ccalearn.plot.map_content import ARROWS, LOOKS, OTHER, Fit
+from ccalearn.plot.map_content import ARROWS, LOOKS, OTHER, MapFit
 from ccalearn.results.ca_result import CAResult
 from ccalearn.results.points import require_axes
 
@@ -134,7 +134,7 @@ class Caption(Annotation):
         super().update_positions(renderer)
 
 
-def _keys(fit: Fit, points: pd.DataFrame) -> dict[str, Line2D]:
+def _keys(fit: MapFit, points: pd.DataFrame) -> dict[str, Line2D]:
     """The legend's entries by their text: one for each kind of point."""
     keys, looks = {}, _looks(points)
     kinds = points[["side", "group", "supplementary"]].drop_duplicates()
@@ -152,7 +152,7 @@ def _keys(fit: Fit, points: pd.DataFrame) -> dict[str, Line2D]:
 
 
 def ca_map(
-    fit: Fit,
+    fit: MapFit,
     scaling: str = "symmetric",
     axes: Any = None,
     *,

@@ -71,7 +71,7 @@ def _tell_rotation(draft: Draft, study: Study, fit: RotatedFit) -> bool:
 def _resample(draft: Draft, study: Study) -> BootstrapResult | None:
     """The bootstrap, or None and a caveat where it is impossible or would mislead."""
     fit = study.fit
-    if not fit.blocks.has_rows:
+    if not fit.sets.has_rows:
         draft.caveats.append("A matrix cannot be resampled. To read the loadings, fit the rows.")
         return None
     quick = Resampler.of(fit).products is not None  # any other fit is repeated in full
@@ -204,7 +204,7 @@ def _redundancy(draft: Draft, study: Study, fit: OrthogonalFit, count: int, noun
         }
     ).head(count)
     _, of_x, _, of_y = shares.sum()
-    left = " left by the covariates" if fit.blocks.coding else ""
+    left = " left by the covariates" if fit.sets.coding else ""
     which = f"{noun} 1" if count == 1 else f"the {count} {noun}s together"
     draft.say(
         f"The in-sample redundancy of {which} was {of_y:.1%} of the standardised "

@@ -19,7 +19,7 @@ TRANSFORM = "Correct any errors in the data, or else fit logarithms or ranks and
 def record(draft: Draft, study: Study, verdict: Verdict) -> None:
     """Add the checks to a draft. A failure gets a caveat only where it bears on the result."""
     checks = [*_of_columns(draft, study), *_of_rows(draft, study, verdict)]
-    if study.fit.blocks.has_rows and not draft.n_groups:
+    if study.fit.sets.has_rows and not draft.n_groups:
         checks.append(order := _row_order(study))
         if draft.found and not order.passed:
             draft.verdict += " That needs independent rows, which their order puts in doubt."
@@ -27,7 +27,7 @@ def record(draft: Draft, study: Study, verdict: Verdict) -> None:
                 f"Neighbouring rows were alike in both sets (lag-1 r = {order.found} or more), so "
                 "the test holds only if that reflects how they were sorted."
             )
-        if not study.fit.blocks.rows.is_unique:
+        if not study.fit.sets.rows.is_unique:
             draft.caveats.append("Row labels repeat. If rows share a person, pass groups= too.")
     draft.check(checks)
 
@@ -67,7 +67,7 @@ def _of_columns(draft: Draft, study: Study) -> Iterator[Check]:
         f"Some columns of {joined(poor)} nearly repeat others, so their weights say little. Read "
         "the loadings instead." * draft.interpreted,
     )
-    if fit.blocks.has_rows:
+    if fit.sets.has_rows:
         skewness = diagnostics.skewness(fit)
         skewed = skewness.index[skewness.abs() > SKEWNESS_LIMIT]
         yield Check(
@@ -107,7 +107,7 @@ def _of_rows(draft: Draft, study: Study, verdict: Verdict) -> Iterator[Check]:
 
 def _pointer(fit: Fit, row: int, named: bool) -> str:
     """How to find a row without its label, which may identify a person."""
-    labels, positions = fit.blocks.rows, fit.blocks.positions
+    labels, positions = fit.sets.rows, fit.sets.positions
     place = f"iloc[{positions[row]}] of the data given to the fit"
     # Row numbers that skip or jump show that the data were filtered or sorted after reading.
     if labels.dtype.kind not in "iu" or np.ptp(labels.to_numpy() - positions) == 0:

@@ -57,10 +57,10 @@ def write(draft: Draft, study: Study, test: str | None) -> None:
         draft.say("The fitted pairs still hold the curve, so their loadings are not interpreted.")
         draft.caveats.append("The curved_terms are in the result of permutation_test(fit).")
     elif draft.found:
-        if fit.blocks.has_rows:
+        if fit.sets.has_rows:
             picture = Picture(partial(_scores, study, 3 * draft.row_labels), (5.6, 4.2))
             note = (
-                f"Each point is a case{', adjusted for the covariates' * bool(fit.blocks.coding)}. "
+                f"Each point is a case{', adjusted for the covariates' * bool(fit.sets.coding)}. "
                 "The weights were fitted to these cases, so new ones would agree less closely."
             )
             draft.figure("Scores on the first pair of variates", picture, note)
@@ -75,7 +75,7 @@ def write(draft: Draft, study: Study, test: str | None) -> None:
 
 
 def _count_groups(study: Study) -> int | None:
-    if not study.fit.blocks.has_rows and study.groups is None and study.within is None:
+    if not study.fit.sets.has_rows and study.groups is None and study.within is None:
         return None
     design = Design.of(study.fit, study.groups, study.within)
     if study.tuned and not np.array_equal(design.units, Design.of(study.fit).units):
@@ -97,27 +97,27 @@ def _obstacle(study: Study) -> str:
 
 def _method(study: Study, method: str, n_groups: int | None) -> Iterator[str]:
     """What was fitted, to which rows and on what scale."""
-    fit, blocks = study.base, study.base.blocks
+    fit, sets = study.base, study.base.sets
     x_set, y_set = (
         counted(len(labels), f"{name} variable")
         + (f" ({in_full(labels)})" if len(labels) <= MOST_NAMED else "")
-        for name, labels in zip(study.names, (blocks.x_names, blocks.y_names), strict=True)
+        for name, labels in zip(study.names, (sets.x_names, sets.y_names), strict=True)
     )
     covariates = [
         f"{label} ({'linear' if categories is None else f'{len(categories):,} categories'})"
-        for label, categories in blocks.coding.items()
+        for label, categories in sets.coding.items()
     ]
     given = f", after regressing {in_full(covariates)} out of both sets" if covariates else ""
     yield f"{method} related {x_set} to {y_set}{given}."
-    total = len(blocks.used) if blocks.has_rows else fit.n
-    rows = f"all {total:,} rows" if blocks.has_rows else "a correlation or covariance matrix"
+    total = len(sets.used) if sets.has_rows else fit.n
+    rows = f"all {total:,} rows" if sets.has_rows else "a correlation or covariance matrix"
     if total > fit.n:
         rows = f"the {fit.n:,} of {total:,} rows that had no missing value"
     linked = "with cases assumed to be independent" + " within blocks" * (study.within is not None)
     if n_groups:
         linked = f"in {n_groups:,} groups that all resampling kept whole"
     yield f"It used {rows} (N = {fit.n:,}), {linked}."
-    if codes := sorted({code for found in blocks.codes.values() for _, code in found}):
+    if codes := sorted({code for found in sets.codes.values() for _, code in found}):
         values = in_full(f"{code:.10g}".replace("-", "−") for code in codes)
         yield f"Values of {values} were read as missing."
     settings = getattr(fit, "pca", None)
@@ -141,9 +141,9 @@ def _validate(draft: Draft, study: Study) -> tuple[pd.DataFrame, pd.Series | Non
     """Each pair's correlations and chance levels, and how often the folds chose each penalty."""
     fit = study.base
     table = fit.correlations.to_frame("in_sample")
-    if not fit.blocks.has_rows:
+    if not fit.sets.has_rows:
         return table.assign(in_sample_chance=normal_chance(fit)), None
-    shuffles = None if fit.blocks.sample.strata is None else 39  # each then refits every fold
+    shuffles = None if fit.sets.sample.strata is None else 39  # each then refits every fold
     try:
         checked = cross_validate(fit, n_shuffles=shuffles, rng=draft.seed, **study.design)
         table = pd.DataFrame(checked.summary())
@@ -194,7 +194,7 @@ def _tell(draft: Draft, study: Study, verdict: Verdict, table: pd.DataFrame) -> 
 def _interval(draft: Draft, study: Study, verdict: Verdict) -> None:
     """The first correlation's interval, unless a curve or the blocks' offsets are part of it."""
     fit = study.base
-    if study.within is not None and Design.of(fit, **study.design).blocks_remain(fit.blocks.sample):
+    if study.within is not None and Design.of(fit, **study.design).blocks_remain(fit.sets.sample):
         draft.say("The correlations, unlike the test, include the differences between blocks.")
     elif isinstance(fit, CCAFit) and not (verdict.shuffled and verdict.shuffled.curved):
         limits = correlation_interval(fit, groups=study.groups, rng=draft.seed)

@@ -90,7 +90,7 @@ def judge(draft: Draft, study: Study, test: str | None) -> Verdict:
             f"test={test!r} assumes independent rows, so it cannot allow for groups or within. "
             "Leave out test=, and a permutation test will."
         )
-    if test in (None, *CLASSICAL) and not fit.blocks.has_rows:
+    if test in (None, *CLASSICAL) and not fit.sets.has_rows:
         why = "A matrix has no rows to shuffle, so the test has to assume normal data."
         verdict = _classical(draft, fit, test or "wilks", None)
     else:
@@ -138,7 +138,7 @@ def _permutation(draft: Draft, fit: Fit, result: PermutationResult) -> Verdict:
     stepwise = result.statistic in STEPWISE
     if stepwise:
         how += "; after Winkler et al., 2020"
-    if fit.blocks.coding or (stepwise and len(draft.pvalues) > 1):
+    if fit.sets.coding or (stepwise and len(draft.pvalues) > 1):
         draft.ours.append("the removal of covariates and earlier pairs after every shuffle")
     if result.statistic == "robust" or result.levelled:
         draft.ours.append("the test's allowance for extreme or grouped rows")

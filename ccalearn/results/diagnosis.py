@@ -7,7 +7,7 @@ import pandas as pd
 
 from ccalearn.aliases import Array
 from ccalearn.inputs.errors import announce, counted, joined, listing
-from ccalearn.inputs.sample import Blocks
+from ccalearn.inputs.sample import Sets
 from ccalearn.inputs.settings import Keep, require_components
 from ccalearn.results.ca_result import CAResult
 from ccalearn.results.kinds import PERFECT
@@ -18,22 +18,20 @@ UNSTABLE_INFLATION = 1000  # the rest of its set explains 99.9% of such a column
 REPEAT = 0.8
 
 
-def of_cca(blocks: Blocks, solution: Solution, keep: Keep = (None, None)) -> tuple[str, ...]:
+def of_cca(sets: Sets, solution: Solution, keep: Keep = (None, None)) -> tuple[str, ...]:
     """Announce what is unusual about a CCA."""
-    notes = [*blocks.notes, *_constants(blocks, solution)]
-    for (name, labels, side), components in zip(_sets(blocks, solution), keep, strict=True):
+    notes = [*sets.notes, *_constants(sets, solution)]
+    for (name, labels, side), components in zip(_sets(sets, solution), keep, strict=True):
         if components:  # they are uncorrelated, however collinear the columns
             require_components(name, components, side.rank)
         else:
             notes += _collinearity(name, labels, side, solution.dimensions)
-    return announce([*notes, *_perfect_pairs(blocks, solution)])
+    return announce([*notes, *_perfect_pairs(sets, solution)])
 
 
-def of_penalised(
-    blocks: Blocks, solution: Solution, method: str, more: list[str]
-) -> tuple[str, ...]:
+def of_penalised(sets: Sets, solution: Solution, method: str, more: list[str]) -> tuple[str, ...]:
     """Announce what is unusual about a penalised or tuned fit."""
-    notes = [*blocks.notes, *_constants(blocks, solution), *more]
+    notes = [*sets.notes, *_constants(sets, solution), *more]
     if method == "cca" and solution.objective[0] > 1 - 1e-12:
         notes.append("The chosen components force a correlation of 1. Offer fewer to choose from.")
     if solution.unsettled:
@@ -51,19 +49,19 @@ def of_penalised(
     return (*announce(notes), *repeats[:3])
 
 
-def of_unshrunk(blocks: Blocks, plain: Solution, bare: Array) -> Iterator[str]:
+def of_unshrunk(sets: Sets, plain: Solution, bare: Array) -> Iterator[str]:
     """Notes on the `bare` sets of a ridge fit, from the `plain` CCA of the same data."""
-    for (name, labels, side), unshrunk in zip(_sets(blocks, plain), bare, strict=True):
+    for (name, labels, side), unshrunk in zip(_sets(sets, plain), bare, strict=True):
         if unshrunk:
             yield from _collinearity(name, labels, side, plain.dimensions)
     # A bare set can chase noise in all its dimensions at no cost, and a shrunk one in at least 1.
     if np.where(bare, [plain.x.rank, plain.y.rank], 1).sum() > plain.dimensions:
         yield (
             "With a shrinkage of 0, the sizes alone force a correlation of 1 on "
-            f"{len(blocks.rows):,} rows, and noise would do the same. Shrink both sets."
+            f"{len(sets.rows):,} rows, and noise would do the same. Shrink both sets."
         )
     elif bare.all():
-        yield from _perfect_pairs(blocks, plain)
+        yield from _perfect_pairs(sets, plain)
 
 
 def falls_into_blocks(fit: CAResult) -> bool:
@@ -107,13 +105,13 @@ def of_mca(fit: MCAResult) -> Iterator[str]:
         yield "There is no association between any two variables. The axes are arbitrary."
 
 
-def _sets(blocks: Blocks, solution: Solution) -> list[tuple[str, pd.Index, Side]]:
-    return [("X", blocks.x_names, solution.x), ("Y", blocks.y_names, solution.y)]
+def _sets(sets: Sets, solution: Solution) -> list[tuple[str, pd.Index, Side]]:
+    return [("X", sets.x_names, solution.x), ("Y", sets.y_names, solution.y)]
 
 
-def _constants(blocks: Blocks, solution: Solution) -> Iterator[str]:
-    beyond = " beyond what the covariates explain" if blocks.coding else ""
-    for name, labels, side in _sets(blocks, solution):
+def _constants(sets: Sets, solution: Solution) -> Iterator[str]:
+    beyond = " beyond what the covariates explain" if sets.coding else ""
+    for name, labels, side in _sets(sets, solution):
         if not side.sd.all():
             yield f"Left out of {name}, with no variation{beyond}: {listing(labels[side.sd == 0])}."
 
@@ -170,19 +168,19 @@ def _rounded_shares(side: Side, W: Array, inflation: Array) -> Array | None:
     return None
 
 
-def _perfect_pairs(blocks: Blocks, solution: Solution) -> Iterator[str]:
+def _perfect_pairs(sets: Sets, solution: Solution) -> Iterator[str]:
     """Notes on correlations of 1, which are never a finding."""
     if solution.n_forced:
         yield (
             f"The sizes alone force {counted(solution.n_forced, 'correlation')} to equal 1: "
             f"{solution.x.rank:,} + {solution.y.rank:,} dimensions are too many for "
-            f"{len(blocks.rows):,} rows, and noise would do the same. Use fewer variables, more "
+            f"{len(sets.rows):,} rows, and noise would do the same. Use fewer variables, more "
             "rows, pca or ridge_cca."
         )
     elif solution.unexplained[0] < PERFECT:
         x, y = (np.abs(side.weights[:, 0] * side.sd) > 1e-6 for side in (solution.x, solution.y))
         yield (
-            f"The first correlation is exactly 1: {listing(blocks.x_names[x])} of X and "
-            f"{listing(blocks.y_names[y])} of Y are tied by a formula, such as a total or a "
+            f"The first correlation is exactly 1: {listing(sets.x_names[x])} of X and "
+            f"{listing(sets.y_names[y])} of Y are tied by a formula, such as a total or a "
             "change of units. Leave one of them out."
         )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ccalearn.aliases import Array
 from ccalearn.inputs.errors import DataError, listing, require_count
-from ccalearn.inputs.sample import Blocks, Sample
+from ccalearn.inputs.sample import Sample, Sets
 from ccalearn.inputs.sets import check_new_rows
 from ccalearn.results.display import Result, by_pair, pair_table
 from ccalearn.results.solution import Solution
@@ -25,7 +25,7 @@ class Fit(Result):
     copy, so changing one leaves the fit as it was.
     """
 
-    blocks: Blocks
+    sets: Sets
     solution: Solution
     # The whole method, silent and unlabelled, for validation to repeat on other rows.
     procedure: Callable[[Sample], Solution]
@@ -33,7 +33,7 @@ class Fit(Result):
     @property
     def n(self) -> int:
         """The number of rows used."""
-        return len(self.blocks.rows)
+        return len(self.sets.rows)
 
     @property
     def correlations(self) -> pd.Series:
@@ -43,12 +43,12 @@ class Fit(Result):
     @property
     def x_weights(self) -> pd.DataFrame:
         """Multiply the centred X columns by these to build the X variates."""
-        return pair_table(self.solution.x.weights, self.blocks.x_names)
+        return pair_table(self.solution.x.weights, self.sets.x_names)
 
     @property
     def y_weights(self) -> pd.DataFrame:
         """Multiply the centred Y columns by these to build the Y variates."""
-        return pair_table(self.solution.y.weights, self.blocks.y_names)
+        return pair_table(self.solution.y.weights, self.sets.y_names)
 
     @property
     def x_weights_std(self) -> pd.DataFrame:
@@ -63,32 +63,32 @@ class Fit(Result):
     @property
     def x_loadings(self) -> pd.DataFrame:
         """The correlation of each X column with the X variates."""
-        return pair_table(self.solution.x.loadings, self.blocks.x_names)
+        return pair_table(self.solution.x.loadings, self.sets.x_names)
 
     @property
     def y_loadings(self) -> pd.DataFrame:
         """The correlation of each Y column with the Y variates."""
-        return pair_table(self.solution.y.loadings, self.blocks.y_names)
+        return pair_table(self.solution.y.loadings, self.sets.y_names)
 
     @property
     def x_cross_loadings(self) -> pd.DataFrame:
         """The correlation of each X column with the Y variates."""
-        return pair_table(self.solution.x.cross_loadings, self.blocks.x_names)
+        return pair_table(self.solution.x.cross_loadings, self.sets.x_names)
 
     @property
     def y_cross_loadings(self) -> pd.DataFrame:
         """The correlation of each Y column with the X variates."""
-        return pair_table(self.solution.y.cross_loadings, self.blocks.y_names)
+        return pair_table(self.solution.y.cross_loadings, self.sets.y_names)
 
     @property
     def x_scores(self) -> pd.DataFrame:
         """Each row's value on the X variates, U."""
-        return pair_table(self._scores[0], self.blocks.rows)
+        return pair_table(self._scores[0], self.sets.rows)
 
     @property
     def y_scores(self) -> pd.DataFrame:
         """Each row's value on the Y variates, V."""
-        return pair_table(self._scores[1], self.blocks.rows)
+        return pair_table(self._scores[1], self.sets.rows)
 
     def table(self, pairs: int | Sequence[int] | None = None) -> pd.DataFrame:
         """The standard results table, with a row for each variable of each set.
@@ -99,8 +99,8 @@ class Fit(Result):
         """
         chosen, parts = self._chosen("pairs", pairs), {}
         for name, side, labels in (
-            ("X", self.solution.x, self.blocks.x_names),
-            ("Y", self.solution.y, self.blocks.y_names),
+            ("X", self.solution.x, self.sets.x_names),
+            ("Y", self.solution.y, self.sets.y_names),
         ):
             L, table = side.loadings[:, chosen], {}
             for j in chosen:
@@ -117,7 +117,7 @@ class Fit(Result):
         Columns are matched by name where both the fit and the new rows have names. A row with a
         missing value gets missing scores for that set.
         """
-        rows, new = check_new_rows(self.blocks, X, Y, covariates)
+        rows, new = check_new_rows(self.sets, X, Y, covariates)
         scores = [
             pair_table(
                 self.solution.residuals(side, values, new.Z, new.strata) @ side.weights, rows
@@ -135,13 +135,13 @@ class Fit(Result):
         With all the pairs of a CCA, which is the default, that is least squares on X itself.
         """
         chosen, found, y = self._chosen("n_pairs", n_pairs), self.solution, self.solution.y
-        rows, new = check_new_rows(self.blocks, X, None, covariates)
+        rows, new = check_new_rows(self.sets, X, None, covariates)
         U = found.residuals(found.x, new.X, new.Z, new.strata) @ found.x.weights[:, chosen]
         covariances = np.nan_to_num(y.cross_loadings[:, chosen]).T * y.sd
         explained = U @ found.x.inverse_correlations(chosen) @ covariances
         # A Y of zeros has as its residuals minus what the means and the covariates predict.
         baseline = -found.residuals(y, np.zeros_like(explained), new.Z, new.strata)
-        return pd.DataFrame(baseline + explained, rows, self.blocks.y_names)
+        return pd.DataFrame(baseline + explained, rows, self.sets.y_names)
 
     def _chosen(self, name: str, pairs: Any) -> list[int]:
         """The positions of the first few pairs, of listed ones, or of all."""
@@ -154,14 +154,14 @@ class Fit(Result):
 
     def _sizes(self) -> str:
         """The end of a title: what was fitted."""
-        blocks = self.blocks
-        given = f", given {listing(blocks.coding)}" if blocks.coding else ""
-        rows = f"on {self.n:,} rows" if blocks.has_rows else f"from a matrix, n = {self.n:,}"
-        return f"{len(blocks.x_names):,} X and {len(blocks.y_names):,} Y variables {rows}{given}"
+        sets = self.sets
+        given = f", given {listing(sets.coding)}" if sets.coding else ""
+        rows = f"on {self.n:,} rows" if sets.has_rows else f"from a matrix, n = {self.n:,}"
+        return f"{len(sets.x_names):,} X and {len(sets.y_names):,} Y variables {rows}{given}"
 
     @cached_property
     def _scores(self) -> tuple[Array, Array]:
-        return self.solution.scores(self.blocks.sample)
+        return self.solution.scores(self.sets.sample)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

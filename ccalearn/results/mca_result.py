@@ -208,7 +208,7 @@ def place_variables(fit: MCAResult) -> SupplementaryVariables:
     if extra.shape[1]:
         A, mass = fit.individuals.standard.to_numpy(), fit.individuals.mass.to_numpy()
     for name, column in extra.items():
-        codes, own = inputs.encode(column)
+        codes, own = inputs.category_codes(column)
         if len(own) < 2 or (own.dtype.kind == "f" and np.isinf(own).any()):
             raise DataError(f"The supplementary column '{name}' must be finite and must vary.")
         if column.dtype.kind in "iuf":

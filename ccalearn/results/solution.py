@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ccalearn.aliases import Array
-from ccalearn.inputs.sample import Sample, within
+from ccalearn.inputs.sample import Sample, centred_within
 
 _empty = partial(np.empty, 0)  # what a field holds until a method fills it
 
@@ -72,7 +72,11 @@ class Solution:
         # A stratum that the fit never saw is centred on its own rows. Code −1 is a missing one.
         unseen = ~np.isin(strata, side.offsets.index) & (strata >= 0)
         known = left - side.offsets.reindex(strata).to_numpy()
-        return np.where(unseen[:, None], within(left, strata), known) if unseen.any() else known
+        return (
+            np.where(unseen[:, None], centred_within(left, strata), known)
+            if unseen.any()
+            else known
+        )
 
     def scores(self, sample: Sample) -> tuple[Array, Array]:
         """The X and Y variates of any rows."""
@@ -84,4 +88,6 @@ class Solution:
     def covariate_scores(self, sample: Sample) -> Array:
         """Z as uncorrelated linear combinations with variance 1."""
         Z = sample.Z - self.covariate_mean
-        return (Z if sample.strata is None else within(Z, sample.strata)) @ self.covariate_weights
+        return (
+            Z if sample.strata is None else centred_within(Z, sample.strata)
+        ) @ self.covariate_weights

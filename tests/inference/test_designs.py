@@ -112,7 +112,7 @@ def test_a_curved_covariate_makes_no_pair_and_its_terms_mend_the_fit():
         result = quick_test(fit)
     assert result.changed_by_curves
     assert result.linear_pvalues[1] == 1 / 200 < 0.05 < result.pvalues[1]
-    sample = fit.blocks.sample
+    sample = fit.sets.sample
     mended = cl.cca(sample.X, sample.Y, covariates=np.hstack([sample.Z, result.curved_terms]))
     assert mended.correlations[1] < 0.35 < 0.5 < fit.correlations[1]
     assert_allclose(result.flexible_correlations, mended.correlations)
@@ -131,7 +131,7 @@ def test_held_out_chance_sets_earlier_pairs_aside():
 
 def test_quick_held_out_scores_equal_refitting(rng):
     fit = studies.plain(rng, (41, 4, 3), [0.8], z=2)[0]
-    sample, folds = fit.blocks.sample, [np.arange(i, 41, 4) for i in range(4)]
+    sample, folds = fit.sets.sample, [np.arange(i, 41, 4) for i in range(4)]
     shuffler = Shuffler(sample, fit.solution, Design.of(fit))
     V = next(shuffler.shuffled(2, rng))
     quick = shuffler.held_out(V, folds, 2).prod(axis=0)

@@ -81,7 +81,7 @@ def test_refits_equal_the_procedure(kind, leave_out):
     subsets = [np.arange(i, 40, 8) if leave_out else rng.integers(40, size=40) for i in range(8)]
     stack = Resampler.of(spy).refit(subsets, leave_out=leave_out)
     assert bool(seen) == (kind in ("outlier", "rare", "tied"))
-    sample = fit.blocks.sample
+    sample = fit.sets.sample
     for i, rows in enumerate(subsets):
         slow = fit.procedure(sample.take(np.delete(np.arange(40), rows) if leave_out else rows))
         signs = np.sign(

@@ -318,5 +318,5 @@ def test_many_incomplete_rows_leave_without_a_second_copy(wrap):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.5 * (x.nbytes + y.nbytes)
-    assert np.array_equal(fit.blocks.sample.X, np.delete(x, np.s_[::7], axis=0))
+    assert np.array_equal(fit.sets.sample.X, np.delete(x, np.s_[::7], axis=0))
     assert np.array_equal(given, x, equal_nan=True)

@@ -36,7 +36,7 @@ def test_codes_are_missing_unless_kept(method, codes):
         fit = method(*sets(table))
     assert f"{np.max(codes)} as missing in 'Q1', 'Q2', 'Q3' and 'Q4'" in fit.notes[0]
     assert_allclose(fit.correlations, method(*sets(table.drop(rows))).correlations)
-    assert fit.blocks.positions.tolist() == table.index.drop(rows).tolist()
+    assert fit.sets.positions.tolist() == table.index.drop(rows).tolist()
     assert fit.transform(table).loc[rows].isna().all(axis=None)
     with warnings.catch_warnings(action="ignore"):
         assert method(*sets(table), keep_codes=True).n == 120
@@ -148,11 +148,11 @@ def test_many_categories_give_what_dummies_give(method):
     X[:, 2] = 0.1 * person  # varies only between people
     fit = method(X, Y, covariates=Z)
     dummies = method(X, Y, covariates=pd.get_dummies(Z, drop_first=True))
-    assert fit.blocks.sample.Z.shape == (240, 2)
+    assert fit.sets.sample.Z.shape == (240, 2)
     assert fit.solution.dimensions == dummies.solution.dimensions == 159
     assert_allclose(fit.y_scores, dummies.y_scores, atol=1e-8)
     assert_allclose(fit.x_loadings, dummies.x_loadings, atol=1e-8)
-    assert_allclose(fit.blocks.sample.adjusted(Y) @ fit.y_weights.values, fit.y_scores, atol=1e-8)
+    assert_allclose(fit.sets.sample.adjusted(Y) @ fit.y_weights.values, fit.y_scores, atol=1e-8)
     assert_allclose(fit.predict(X[7:9], Z[7:9]), dummies.predict(X, pd.get_dummies(Z))[7:9])
 
 

@@ -101,7 +101,7 @@ def test_a_memo_changes_no_result(p):
     X, Y, Z = study(p=p)
     fit, memo = cl.ridge_cca(X, Y, covariates=Z, shrinkage=[0.1, 0.9]), {}
     for shift in (0, 7):
-        sample = replace(fit.blocks.sample, Y=np.roll(Y, shift, axis=0))
+        sample = replace(fit.sets.sample, Y=np.roll(Y, shift, axis=0))
         quick, plain = fit.procedure(sample, memo), fit.procedure(sample)
         assert_allclose(quick.curve, plain.curve)
         assert_allclose(quick.x.weights, plain.x.weights, atol=1e-10)

@@ -108,7 +108,7 @@ def test_tables_mean_what_they_say(method, size):
     assert_allclose(fit.y_cross_loadings, np.corrcoef(Y.T, U.T)[:-k, -k:], atol=1e-10)
     assert (fit.x_loadings.max() >= -fit.x_loadings.min()).all()
     assert_allclose(fit.transform(X[:3] * 7 + 3, Y[:3])[0], U[:3])
-    assert_array_equal(fit.procedure(fit.blocks.sample).x.weights, fit.solution.x.weights)
+    assert_array_equal(fit.procedure(fit.sets.sample).x.weights, fit.solution.x.weights)
     assert_allclose(method(Y, X).objective, fit.objective, rtol=1e-6)
 
 
@@ -267,7 +267,7 @@ def test_the_tuning_curve_is_cross_validation_by_hand(method, name, atol):
 
 def test_tuning_never_splits_the_copies_of_a_row():
     fit = cl.ridge_cca(*planted(40, 60, 50, each=0), shrinkage=[0.01, 1])
-    doubled = fit.blocks.sample.take(np.arange(80) // 2)
+    doubled = fit.sets.sample.take(np.arange(80) // 2)
     assert fit.procedure(doubled).curve.max() < 0.5
     leaky = cl.ridge_cca(doubled.X, doubled.Y, shrinkage=[0.01, 1])
     assert leaky.tuning.held_out.max() > 0.7

@@ -97,9 +97,9 @@ def test_what_rotation_keeps_and_what_it_changes():
     assert_allclose(np.cov(U.T, V.T), np.block([[np.eye(3), C], [C, np.eye(3)]]), atol=1e-12)
     assert_allclose([np.trace(C), np.trace(C @ C)], [r.sum(), r @ r])
     assert_allclose(rotated.y_redundancy.sum(), 0.253613, atol=1e-6)
-    observed = np.corrcoef(fit.blocks.sample.Y.T, U.T)[:-3, -3:]
+    observed = np.corrcoef(fit.sets.sample.Y.T, U.T)[:-3, -3:]
     assert_allclose(rotated.y_cross_loadings, observed, atol=1e-12)
-    assert_allclose(rotated.procedure(fit.blocks.sample).rotation, rotated.rotation)
+    assert_allclose(rotated.procedure(fit.sets.sample).rotation, rotated.rotation)
     with pytest.raises(cl.DataError, match="no rotation"):
         cl.wilks_test(rotated)
 
