@@ -213,10 +213,10 @@ def call(function: Any, *arguments: Any, without: Iterable[str] = ()) -> Any:
         inputs = ", ".join(map(_describe, arguments))
         # A method of pandas, such as .corr, is the usual reason for this error on an array.
         is_array = isinstance(getattr(error, "obj", None), np.ndarray)
-        advice = " An array has no pandas methods: use NumPy, or `pd.DataFrame(...)`." * is_array
+        advice = " An array has no pandas methods: use NumPy, or `pd.DataFrame(...)`."
         raise Wrong(
             f"Your function raised {type(error).__name__}{where}: {error}. It was given {inputs}."
-            + advice
+            + (advice if is_array else "")
         ) from None
     finally:
         print(printed.getvalue(), end="")  # learners print to find their bugs

@@ -32,8 +32,9 @@ def launch(folder: Path, place: Path, arguments: list[str]) -> None:
 
     log = Path(server.runtime_dir) / "ccalearn.log"
     token = server.identity_provider.token
+    query = f"?token={token}" if token else ""
     print(
-        f"JupyterLab is running at {server.connection_url}{page}{f'?token={token}' * bool(token)}\n"
+        f"JupyterLab is running at {server.connection_url}{page}{query}\n"
         "To stop, save your notebook and press Ctrl-C here, or choose File > Shut Down.\n"
         f"(Jupyter's own messages go to {log}.)",
         flush=True,

@@ -11,7 +11,7 @@ from ccalearn.inputs.errors import DataError, counted
 from ccalearn.inputs.sample import Sample
 from ccalearn.methods.linalg import principal_axes
 from ccalearn.results.fit import Fit
-from ccalearn.results.kinds import PERFECT, CCAFit
+from ccalearn.results.kinds import CCAFit
 from ccalearn.results.solution import Solution
 
 ALPHA = 0.05
@@ -33,12 +33,22 @@ def testable(fit: Fit, test: str) -> Solution:
             f"{counted(solution.n_forced, 'correlation')} to equal 1 whatever the data. Use at "
             f"most {solution.dimensions} variables in all, more rows, or ridge_cca."
         )
-    if solution.unexplained[0] < PERFECT:
+    if solution.perfect:
         raise DataError(
             f"{test} cannot judge this fit: a formula ties the two sets, so the first correlation "
             "is exactly 1. Leave out one of the columns that the fit's notes name."
         )
     return solution
+
+
+def resampled_pvalue(observed: float | Array, null: Array) -> Array:
+    """The share of resamples that reach the observed value, counting the data as one of them.
+
+    `null` has a row per resample. Values that tie but for rounding count as reaching it.
+    """
+    scale = np.max(null, where=np.isfinite(null), initial=np.max(observed))
+    bar = observed - 1e-9 * np.abs(observed) - 1e-14 * scale
+    return (1 + np.sum(null >= bar, axis=0)) / (1 + len(null))
 
 
 def borderline(pvalues: ArrayLike, n_resamples: int) -> bool:

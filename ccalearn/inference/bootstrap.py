@@ -1,5 +1,6 @@
 """How much the loadings and weights would change in another sample."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,14 @@ import pandas as pd
 
 from ccalearn.aliases import Array, Seed
 from ccalearn.inference.resampling import Resampler, tables_of
-from ccalearn.inputs.errors import DataError, announce, counted, joined, require_share
-from ccalearn.inputs.limits import batches, require_draws, require_memory
+from ccalearn.inference.tally import RefitTally
+from ccalearn.inputs.errors import DataError, announce, counted, joined, plural, require_share
+from ccalearn.inputs.limits import batches, require_draws
 from ccalearn.results.display import Result, by_pair, numbered, pair_table
 from ccalearn.results.fit import Fit
 
 SWAP_LIMIT = 0.05
+CLOSE_SWAPS = 0.01  # equal population correlations often swap less than the limit, but seldom this
 SALIENT = 0.3  # the size from which, by convention, a loading is interpreted
 FEWEST_UNITS = 10  # rows or groups, below which the limits are far too narrow
 
@@ -119,79 +122,36 @@ def bootstrap(
     tail, rng = (1 - require_share("level", level, 0.95)) / 2, np.random.default_rng(rng)
     work = Resampler.of(fit, groups)
     work.require_rows(work.n, "The bootstrap")
-    estimate, units, n_units = tables_of(fit.solution), work.design.units, work.design.n_units
-    pairs = np.arange(estimate.shape[-1])
-    n_resamples = require_draws("n_resamples", n_resamples, len(pairs))
-    extremes = _Extremes(keep=int(tail * (n_resamples + 1)) + 1)
-    require_memory(8 * extremes.keep * estimate.size, "The bootstrap", "Lower n_resamples.")
-    known, nonzero = np.zeros((2, *estimate.shape), dtype=int)
-    taken, forced, correlations, penalties = np.zeros((len(pairs), len(pairs))), 0, [], []
-    failed = np.zeros(len(pairs))
+    estimate = tables_of(fit.solution)
+    n_resamples = require_draws("n_resamples", n_resamples, estimate.shape[-1])
+
+    # 1. Draw rows, and refit.
+    tally, forced = RefitTally(estimate, n_resamples, tail), 0
     for count in batches(n_resamples, work.cost(work.n), "Resampling"):
-        subsets = list(rng.integers(n_units, size=(count, n_units)))
-        if work.design.groups is not None:
-            times = (np.bincount(drawn, minlength=n_units)[units] for drawn in subsets)
-            subsets = [np.arange(work.n).repeat(each) for each in times]
-        refits = work.refit(subsets)
-        extremes.add(refits.tables)
-        known += np.isfinite(refits.tables).sum(axis=0)
-        nonzero += (np.abs(refits.tables) > 0).sum(axis=0)
-        likest = np.abs(refits.agreement).argmax(axis=2)[..., None] == pairs
-        taken += (likest & np.isfinite(refits.agreement)).sum(axis=0)
-        forced += sum(int(np.count_nonzero(np.bincount(s))) < work.rows_needed for s in subsets)
-        failed += (refits.undrawn < -1e-9).sum(axis=0)
-        correlations.append(refits.correlations)
-        penalties.append(refits.penalties)
-    r = np.concatenate(correlations)
+        drawn = work.design.draws(count, rng)
+        tally.add(work.refit(drawn))
+        forced += sum(int(np.count_nonzero(np.bincount(rows))) < work.rows_needed for rows in drawn)
+    r = np.concatenate(tally.correlations)
     fitted = np.isfinite(r).sum(axis=0)
     if not fitted[0]:
         raise DataError("Too little varies in the resamples to repeat the fit. Use more rows.")
     fitted = np.where(fitted, fitted, np.nan)
-    np.fill_diagonal(taken, 0)
-    swap_rate = taken.sum(axis=1) / fitted
-    unsteady = swap_rate > SWAP_LIMIT
-    low, high = _widened(*extremes.limits(known, tail), estimate, unsteady, taken.argmax(axis=1))
-    unfounded = failed / fitted > SWAP_LIMIT
-    reach = np.array([np.where(np.isnan(estimate[0]), np.nan, 1), np.maximum(-low[1], high[1])])
-    low, high = np.where(unfounded, -reach, low), np.where(unfounded, reach, high)
 
-    notes = []
-    if forced > tail * n_resamples:
-        notes.append(
-            f"{forced / n_resamples:.0%} of the resamples have so few distinct rows that a "
-            "correlation of 1 is forced. Their weights are partly arbitrary, so "
-            "distrust the limits."
-        )
-    elif n_units < FEWEST_UNITS:
-        notes.append(f"With only {n_units} rows or groups to draw, the limits are far too narrow.")
-    if tail * (n_resamples + 1) < 1 - 1e-9:
-        notes.append(f"Intervals at this level need at least {1 / tail - 1:,.0f} resamples.")
-    reliable = not notes
-    if (lost := int(np.isnan(r).any(axis=1).sum())) > tail * n_resamples:
-        notes.append(
-            f"In {counted(lost, 'resample')}, too little varied to give every pair. "
-            "Each interval uses the resamples that gave its pair."
-        )
-    announce(notes)
-    if unsteady.any():  # weak later pairs nearly always swap, so this is no cause for a warning
-        notes.append(
-            f"In over {SWAP_LIMIT:.0%} of resamples, another pair took the place of "
-            f"pair{'s' * int(unsteady.sum() > 1)} {joined(pairs[unsteady] + 1, 6)}. Such a pair's "
-            "intervals are widened to hold any mixture of the two."
-        )
-    if unfounded.any():
-        notes.append(
-            f"In over {SWAP_LIMIT:.0%} of resamples, the rows that were not drawn contradicted "
-            f"pair{'s' * int(unfounded.sum() > 1)} {joined(pairs[unfounded] + 1, 6)}. Such a pair "
-            "may be noise, so its loadings could be anything from −1 to 1."
-        )
+    # 2. Take percentiles, and widen them.
+    swap_rate = tally.swaps.sum(axis=1) / fitted
+    unsteady, unfounded = swap_rate > SWAP_LIMIT, tally.contradicted / fitted > SWAP_LIMIT
+    low, high = _limits(tally, estimate, unsteady, unfounded)
+
+    # 3. Say what bears on them. Weak later pairs are nearly always wide, so that is no warning.
+    doubts = list(_doubts(forced, work.design.n_units, n_resamples, tail))
+    notes = announce([*doubts, *_lost_pairs(r, tail)]) + tuple(_wide_pairs(unsteady, unfounded))
 
     def tables(name: str, values: Array) -> Tables:
         x, y = fit.sets.x_names, fit.sets.y_names
         parts = [part for table in values for part in np.split(table, [len(x)])]
         return Tables(name, *map(pair_table, parts, [x, y, x, y]))
 
-    selected = tables("Selection", nonzero / fitted)
+    selected = tables("Selection", tally.nonzero / fitted)
     return BootstrapResult(
         level=level,
         estimate=tables("Estimates", estimate),
@@ -200,45 +160,66 @@ def bootstrap(
         swap_rate=by_pair(swap_rate, "swap_rate"),
         x_selected=selected.x_weights_std,
         y_selected=selected.y_weights_std,
-        correlations=pd.DataFrame(r, columns=numbered(len(pairs))),
-        penalties=work.penalty_shares(np.concatenate(penalties)),
-        reliable=reliable,
-        notes=tuple(notes),
+        correlations=pd.DataFrame(r, columns=numbered(r.shape[1])),
+        penalties=work.penalty_shares(np.concatenate(tally.penalties)),
+        reliable=not doubts,
+        notes=notes,
     )
 
 
-def _widened(
-    low: Array, high: Array, estimate: Array, unsteady: Array, rivals: Array
+def _limits(
+    tally: RefitTally, estimate: Array, unsteady: Array, unfounded: Array
 ) -> tuple[Array, Array]:
-    """Widen percentile limits, which have the loadings first and the weights second."""
+    """The widened percentiles. Like the estimate, each has the loadings and then the weights."""
+    low, high = tally.percentiles()
     arm = np.maximum(estimate[0] - low[0], high[0] - estimate[0])
     low[0], high[0] = estimate[0] - arm, estimate[0] + arm
-    reach = np.hypot(estimate, estimate[..., rivals])  # the largest a·cos θ + b·sin θ
-    low = np.where(unsteady, np.minimum(low, -reach), low)
-    high = np.where(unsteady, np.maximum(high, reach), high)
+
+    rivals = tally.swaps.argmax(axis=1)
+    mixture = np.hypot(estimate, estimate[..., rivals])  # the largest a·cos θ + b·sin θ
+    low = np.where(unsteady, np.minimum(low, -mixture), low)
+    high = np.where(unsteady, np.maximum(high, mixture), high)
     low[0], high[0] = low[0].clip(-1, 1), high[0].clip(-1, 1)
-    return low, high
+
+    anything = np.array([np.where(np.isnan(estimate[0]), np.nan, 1), np.maximum(-low[1], high[1])])
+    return np.where(unfounded, -anything, low), np.where(unfounded, anything, high)
 
 
-class _Extremes:
-    """The few lowest and highest of many values, which is all that percentile limits need."""
+def _doubts(forced: int, n_units: int, n_resamples: int, tail: float) -> Iterator[str]:
+    """Reasons not to believe the limits."""
+    if forced > tail * n_resamples:
+        yield (
+            f"{forced / n_resamples:.0%} of the resamples have so few distinct rows that a "
+            "correlation of 1 is forced. Their weights are partly arbitrary, so "
+            "distrust the limits."
+        )
+    elif n_units < FEWEST_UNITS:
+        yield f"With only {n_units} rows or groups to draw, the limits are far too narrow."
+    if tail * (n_resamples + 1) < 1 - 1e-9:
+        yield f"Intervals at this level need at least {1 / tail - 1:,.0f} resamples."
 
-    def __init__(self, keep: int) -> None:
-        self.keep = keep
-        self.held: list[Array] = []  # the values and their negatives; resamples on the last axis
 
-    def add(self, values: Array) -> None:
-        self.held.append(np.moveaxis(np.array([values, -values]), 1, -1))
-        if sum(part.shape[-1] for part in self.held) > 2 * self.keep:
-            self.held = [self._lowest()]
+def _lost_pairs(r: Array, tail: float) -> Iterator[str]:
+    if (lost := int(np.isnan(r).any(axis=1).sum())) > tail * len(r):
+        yield (
+            f"In {counted(lost, 'resample')}, too little varied to give every pair. "
+            "Each interval uses the resamples that gave its pair."
+        )
 
-    def limits(self, count: Array, tail: float) -> tuple[Array, Array]:
-        """Of `count` values that are not missing, number tail × (count + 1) from each end."""
-        place = np.maximum((tail * (count + 1) + 1e-9).astype(int) - 1, 0)
-        low, negated = np.take_along_axis(self._lowest(), place[None, ..., None], -1)[..., 0]
-        return low, -negated
 
-    def _lowest(self) -> Array:
-        values = np.concatenate(self.held, axis=-1)
-        values.sort()  # missing values go last
-        return values[..., : self.keep].copy()
+def _wide_pairs(unsteady: Array, unfounded: Array) -> Iterator[str]:
+    def named(flags: Array) -> str:
+        return f"{plural('pair', flags.sum())} {joined(np.flatnonzero(flags) + 1, 6)}"
+
+    if unsteady.any():
+        yield (
+            f"In over {SWAP_LIMIT:.0%} of resamples, another pair took the place of "
+            f"{named(unsteady)}. Such a pair's intervals are widened to hold any mixture of the "
+            "two."
+        )
+    if unfounded.any():
+        yield (
+            f"In over {SWAP_LIMIT:.0%} of resamples, the rows that were not drawn contradicted "
+            f"{named(unfounded)}. Such a pair may be noise, so its loadings could be anything "
+            "from −1 to 1."
+        )

@@ -1,4 +1,4 @@
-"""Which rows may change places in a shuffle: any, whole groups, or only those of one block."""
+"""Which rows belong together when they are shuffled or drawn: whole groups, and blocks."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -90,6 +90,14 @@ class Design:
             "The shuffles allow for the blocks, but the fit does not, so its pairs may describe "
             "differences between them. Pass the blocks to the fit as a categorical covariate."
         ]
+
+    def draws(self, count: int, rng: np.random.Generator) -> list[Array]:
+        """The rows of bootstrap resamples, in which whole units are drawn with replacement."""
+        drawn = rng.integers(self.n_units, size=(count, self.n_units))
+        if self.groups is None:
+            return list(drawn)
+        copies = (np.bincount(units, minlength=self.n_units)[self.units] for units in drawn)
+        return [np.arange(len(self.units)).repeat(each) for each in copies]
 
     def shuffles(self, count: int, rng: np.random.Generator) -> Array:
         """Random orders of the rows.

@@ -14,6 +14,7 @@ from ccalearn.results.display import Table, pair_table
 from ccalearn.results.fit import Fit
 from ccalearn.results.kinds import CCAFit
 
+ROWS_PER_VARIABLE, CONDITION_LIMIT, SKEWNESS_LIMIT = 20, 100, 2  # the usual rules of thumb
 MOST_SUSPECTS = 20  # rows whose influence is measured, where each takes a slow refit
 DATE = r"(1[89]|20)\d\d(\b|Q)|\d\d?[/.]\d\d?[/.]\d\d"  # 1999, 1999-12-31, 1999Q4 or 31/12/99
 

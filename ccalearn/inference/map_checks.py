@@ -10,6 +10,7 @@ from ccalearn.results.mca_result import MCAResult
 from ccalearn.results.points import Points
 
 LARGE_TABLE = 100  # cells. In fewer, clumping cannot be told from structure
+ARCH_SHARE = 0.8  # of axis 2. Above this, the map is read as an arch
 ARCH_POINTS = 10  # a parabola fits fewer points than this too easily
 
 
@@ -20,7 +21,7 @@ def count_kind(fit: CAResult | MCAResult) -> str:
     whole. An MCA gives "cases" or "weights".
     """
     if isinstance(fit, MCAResult):
-        return "cases" if fit.answers.weights is None or fit.answers.frequencies else "weights"
+        return "weights" if fit.answers.weighted else "cases"
     if fit.percentages:
         return "percentages"
     if fit.chi2 is None:

@@ -11,16 +11,18 @@ from ccalearn.inference.assumptions import (
     ALPHA,
     Tails,
     complete_variates,
+    resampled_pvalue,
     shared_tails,
     standardised,
     testable,
 )
 from ccalearn.inference.curvature import flexible_terms, with_terms
 from ccalearn.inference.diagnostics import drifts_in_time
-from ccalearn.inference.resampling import Resampler, shuffled
+from ccalearn.inference.penalised_shuffles import equal_lengths, penalised_evidence
+from ccalearn.inference.resampling import Resampler
 from ccalearn.inference.stepwise import Shuffler
 from ccalearn.inputs.errors import DataError, announce, listing, require_choice
-from ccalearn.inputs.limits import require_draws, watched
+from ccalearn.inputs.limits import require_draws
 from ccalearn.inputs.sample import Sample
 from ccalearn.results.display import Formats, Result, by_pair, format_pvalue, numbered
 from ccalearn.results.fit import Fit
@@ -78,10 +80,20 @@ class PermutationResult(Result):
         """Whether straight lines in the covariates would have supported more pairs."""
         return bool((self.linear_pvalues <= ALPHA).sum() > self.n_supported)
 
+    @property
+    def chance_levels_hold(self) -> bool:
+        """False if shared extremes or a curve could beat a chance level with no link at all."""
+        return not (self.tails.heavy or self.curved)
+
+    @property
+    def f_holds(self) -> bool:
+        """Whether Rao's F, which allows for no groups, blocks, extremes or curves, is valid too."""
+        return self.chance_levels_hold and not (self.n_groups or self.n_blocks)
+
     def title(self) -> str:
         return (
             f"Permutation test of {STATISTICS[self.statistic]}"
-            + " on rows scaled to equal length" * self.levelled
+            + (" on rows scaled to equal length" if self.levelled else "")
             + f", with {len(self.null_distribution):,} shuffles"
             + (f" of {self.n_groups:,} whole groups" if self.n_groups else "")
             + (f" within {self.n_blocks:,} blocks" if self.n_blocks else "")
@@ -142,15 +154,7 @@ def permutation_test(
     """
     rng, work = np.random.default_rng(rng), Resampler.of(fit, groups, within)
     design, full, penalised = work.design, fit.solution, isinstance(fit, PenalisedFit)
-    if penalised:
-        allowed, usual = (["objective"], 999) if full.curve is None else (["tuning"], 199)
-    else:
-        testable(fit, "The permutation test")
-        allowed, usual = ["wilks", "robust", "largest"], 9999
-    if statistic is not None:
-        require_choice("For this fit, statistic", statistic, allowed)
-    count = usual if n_resamples is None else n_resamples
-    count = require_draws("n_resamples", count, len(full.correlations))
+    usual, count = _check_options(fit, statistic, n_resamples)
     if design.obstacle:
         raise DataError(design.obstacle)
     if drifts_in_time(fit, groups, within):
@@ -160,27 +164,31 @@ def permutation_test(
             "reset_index(drop=True)."
         )
 
+    # 1. If the sets follow a covariate along a curve, a second version of the fit removes that.
     spare = full.dimensions - full.x.rank - full.y.rank - 2
     terms, notes = flexible_terms(fit, spare, design.groups)
     versions = [(work.sample, full)]
     if terms:
         flexible = with_terms(work.sample, *terms.values())
         versions.append((flexible, fit.procedure(flexible)))
+
+    # 2. Let the shape of the data, and never a p-value, choose the statistic.
     tails = _heaviest_tails(versions, penalised)
     levelled = penalised and statistic is None and tails.heavy
     if statistic is None:
         robust = not penalised and (tails.heavy or design.groups is not None)
-        statistic = "robust" if robust else allowed[0]
+        statistic = "robust" if robust else usual
     elif statistic != "robust" and not penalised:
         notes += tails.notes
 
-    runs = [
-        _by_refitting(replace(work, sample=_level(*each) if levelled else each[0]), count, rng)
-        if penalised
-        else Shuffler(*each, design).evidence(statistic, count, rng)
-        for each in versions
-    ]
-    # A pair must survive both versions, so show whichever is less in its favour.
+    # 3. Shuffle. A pair must survive both versions, so show whichever is less in its favour.
+    runs = []
+    for sample, solution in versions:
+        if penalised:
+            sample = equal_lengths(sample, solution) if levelled else sample
+            runs.append(penalised_evidence(replace(work, sample=sample), count, rng))
+        else:
+            runs.append(Shuffler(sample, solution, design).evidence(statistic, count, rng))
     k = min(run.shape[1] for run in runs)
     linear, last = runs[0][:, :k], runs[-1][:, :k]
     values = np.where(_pvalues(last) > _pvalues(linear), last, linear)
@@ -207,13 +215,32 @@ def permutation_test(
     before, after = full.correlations[0], result.flexible_correlations[1]
     if result.changed_by_curves or (result.n_supported and before - after > NOTABLE_FALL):
         result = replace(result, misleading_curves=True)
-        notes.append(
-            f"The sets follow {listing(terms)} along a curve. Without it the first correlation is "
-            f"{after:.2f}{', and fewer pairs are supported' * result.changed_by_curves}. The fit "
-            "removes only a line, so its pairs still hold the curve: refit with the test's "
-            "curved_terms joined to the covariates."
-        )
+        notes.append(_curve_note(result))
     return replace(result, notes=announce(notes + design.notes(work.sample)))
+
+
+def _check_options(fit: Fit, statistic: str | None, n_resamples: int | None) -> tuple[str, int]:
+    """The usual statistic for this kind of fit, and the number of shuffles."""
+    if not isinstance(fit, PenalisedFit):
+        testable(fit, "The permutation test")
+        allowed, usual = ["wilks", "robust", "largest"], 9999
+    elif fit.procedure.folds:
+        allowed, usual = ["tuning"], 199
+    else:
+        allowed, usual = ["objective"], 999
+    if statistic is not None:
+        require_choice("For this fit, statistic", statistic, allowed)
+    count = usual if n_resamples is None else n_resamples
+    return allowed[0], require_draws("n_resamples", count, len(fit.correlations))
+
+
+def _curve_note(result: PermutationResult) -> str:
+    fewer = ", and fewer pairs are supported" if result.changed_by_curves else ""
+    return (
+        f"The sets follow {listing(result.curved)} along a curve. Without it the first correlation "
+        f"is {result.flexible_correlations[1]:.2f}{fewer}. The fit removes only a line, so its "
+        "pairs still hold the curve: refit with the test's curved_terms joined to the covariates."
+    )
 
 
 def _heaviest_tails(versions: list[tuple[Sample, Solution]], penalised: bool) -> Tails:
@@ -227,41 +254,5 @@ def _heaviest_tails(versions: list[tuple[Sample, Solution]], penalised: bool) ->
 
 
 def _pvalues(values: Array) -> Array:
-    """The share of rows that reach the first, the observed. The tolerance keeps rounded ties."""
-    return np.mean(values >= values[0] - 1e-9 * np.abs(values[0]) - 1e-14 * values.max(), axis=0)
-
-
-def _by_refitting(work: Resampler, count: int, rng: np.random.Generator) -> Array:
-    """A penalised fit's statistic for each pair: a row for the data, then one for each shuffle."""
-    (sample, procedure), memo = work.for_shuffles(), dict[Any, Any]()
-
-    def evidence(sample: Sample) -> Array:
-        if procedure.folds:
-            return procedure.curve(sample, memo).max(keepdims=True)
-        return procedure(sample, memo).objective
-
-    observed = evidence(sample)
-    null = [
-        evidence(shuffled(sample, work.design.shuffles(1, rng)[0])).max()
-        for _ in watched(range(count), "Shuffling", long=True)
-    ]
-    return np.vstack([observed, np.outer(null, np.ones(len(observed)))])
-
-
-def _level(sample: Sample, solution: Solution) -> Sample:
-    """Each set's rows as directions from a centre that extreme rows cannot drag.
-
-    Seen from a dragged mean, the same short rows would point one way in both sets, and that looks
-    like a link. Reweighting moves the mean, and the covariates' slopes, towards a spatial median.
-    """
-
-    def lengths(rows: Array) -> Array:
-        return np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
-
-    fixed, sets = np.column_stack([np.ones(len(sample.Z)), solution.covariate_scores(sample)]), []
-    for block, side in zip(standardised(sample, solution), (solution.x, solution.y), strict=True):
-        for _ in range(3):
-            weights = lengths(block) ** -0.5
-            block = block - fixed @ (np.linalg.pinv(fixed * weights) @ (block * weights))
-        sets.append(block / lengths(block) * side.sd)
-    return replace(sample, X=sets[0], Y=sets[1])
+    """Each pair's p-value, from a row for the data above one for each shuffle."""
+    return resampled_pvalue(values[0], values[1:])

@@ -49,6 +49,11 @@ class Answers:
     n_incomplete: int
     notes: tuple[str, ...]
 
+    @property
+    def weighted(self) -> bool:
+        """Whether there are survey weights, which say how much a case counts and add no cases."""
+        return self.weights is not None and not self.frequencies
+
 
 def category_codes(column: pd.Series) -> tuple[Array, pd.Index]:
     """Each line's position among a column's sorted categories, or −1 for none, and those."""
@@ -227,11 +232,11 @@ def check_answers(data: Any, count: Any, sup_columns: Any, exclude: Any) -> Answ
     codes = {name: coded[name][0] for name in names if name not in constant}
     levels = {name: coded[name][1] for name in codes}
     if len(codes) < 2:
+        remedy = " To keep incomplete rows, pass exclude='missing'." if gaps else ""
         raise DataError(
             "MCA needs at least two categorical columns that vary among the complete rows. This "
             f"has {counted(len(frame), 'complete row')} and {counted(len(codes), 'such column')}."
-            + " To keep incomplete rows, pass exclude='missing'."
-            * bool(gaps)
+            + remedy
         )
 
     frequencies, cases = False, float(len(frame))

@@ -47,7 +47,8 @@ def as_list(chosen: Any) -> list[Any]:
 def require_labels(wanted: Iterable[Hashable], labels: pd.Index, noun: str) -> None:
     """Refuse labels that are absent."""
     if absent := [label for label in wanted if label not in labels]:
-        hint = " These are numbers, so write them without quotes." * (labels.dtype.kind in "iuf")
+        numeric = labels.dtype.kind in "iuf"
+        hint = " These are numbers, so write them without quotes." if numeric else ""
         raise DataError(
             f"There is no {noun} {listing(absent)}. The {noun}s are {listing(labels, 12)}.{hint}"
         )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ccalearn.aliases import Array
 from ccalearn.inputs.columns import are_years, as_list, require_labels, require_unique, to_pandas
-from ccalearn.inputs.errors import DataError, announce, counted, listing
+from ccalearn.inputs.errors import DataError, announce, counted, listing, plural
 from ccalearn.inputs.limits import NUMBERS_PER_BATCH, require_memory
 from ccalearn.inputs.margins import find_totals, grand_total
 
@@ -153,7 +153,7 @@ def check_counts(
 
     def leave_out(side: int, flags: Array, kind: str, why: str) -> None:
         if flags.any():
-            which = f"{SIDES[side]}{'s' * int(flags.sum() > 1)} {listing(labels[side][flags])}"
+            which = f"{plural(SIDES[side], flags.sum())} {listing(labels[side][flags])}"
             notes.append(f"Left out the {which}: {why}.")
             left_out.append(f"Left out {counted(int(flags.sum()), f'{kind} {SIDES[side]}')}.")
             active[side], extra[side] = active[side] & ~flags, extra[side] & ~flags

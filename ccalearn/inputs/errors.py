@@ -101,6 +101,11 @@ def listing(labels: Iterable[object], most: int = 6) -> str:
     return joined((f"'{label}'" for label in labels), most)
 
 
+def plural(noun: str, number: int) -> str:
+    """A noun that agrees with a count."""
+    return noun if number == 1 else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
     """A count with its noun: 1 row, 2 rows."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {plural(noun, number)}"

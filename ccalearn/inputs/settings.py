@@ -34,8 +34,6 @@ def check_grid(name: str, setting: Any, sets: Sets) -> Array:
 
 def check_components(pca: Any, sets: Sets) -> list[Keep]:
     """Each candidate's number of components for X and for Y."""
-    if pca is None:
-        return [(None, None)]
 
     def valid(value: Any) -> bool:
         whole = isinstance(value, Integral) and not isinstance(value, bool)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ccalearn.aliases import Array, Seed
-from ccalearn.inputs.sample import Sample
+from ccalearn.inputs.sample import Sample, Sets
 from ccalearn.inputs.sets import check_sets
 from ccalearn.inputs.settings import Components, Keep, check_components, is_list
-from ccalearn.methods.linalg import whiten
+from ccalearn.methods.linalg import principal_axes, whiten
 from ccalearn.methods.standardising import Standardised, solution_of, standardise
 from ccalearn.methods.tuning import Weights, fit_and_tune
 from ccalearn.results import diagnosis
@@ -18,17 +18,16 @@ from ccalearn.results.kinds import CCAFit, PenalisedFit
 from ccalearn.results.solution import Solution
 
 
-def canonical_pairs(X: Array, Y: Array, keep: Keep = (None, None)) -> tuple[Array, Array, Array]:
+def canonical_pairs(X: Array, Y: Array) -> tuple[Array, Array, Array]:
     """The canonical correlations r and weights A and B of two sets of centred columns.
 
     The variates are U = X @ A and V = Y @ B. Here they have length 1, and `canonical_solution`
-    rescales them to variance 1. The wider set's weights end in spare columns that belong to no
-    pair. `keep` serves the option `pca`, and limits each set to that many components.
+    rescales them to variance 1. The wider set's weights end in spare columns that are in no pair.
     """
     # 1. Whiten: swap each set for an orthonormal basis, Qx = X @ Wx. It has the same linear
     #    combinations as X, but its columns are uncorrelated and have length 1.
-    Qx, Wx = whiten(X, keep[0])
-    Qy, Wy = whiten(Y, keep[1])
+    Qx, Wx = whiten(X)
+    Qy, Wy = whiten(Y)
 
     # 2. Correlate every column of one basis with every column of the other.
     M = Qx.T @ Qy
@@ -86,28 +85,21 @@ def cca(
         was unusual about the data. A list for `pca` gives a `PenalisedFit`, with its `tuning`.
     """
     sets = check_sets(X, Y, covariates, keep_codes)  # complete rows, as plain numbers
+    if pca is not None:  # an option for later lessons
+        return cca_of_components(sets, pca, folds, groups, rng)
 
-    # Only the option `pca` needs this part, so skip it at first. By default all columns are kept.
-    candidates = check_components(pca, sets)
-    if is_list(pca):
-        return fit_and_tune("cca", component_pairs, sets, pca, folds=folds, groups=groups, rng=rng)
-    keep = candidates[0]
-
-    # The method. Here `.columns` is a set's numbers, and not its names as it is in pandas. They
-    # keep the angles between the variables in fewer rows, so it is the fit that scores the cases.
     x, y = standardise(sets.sample)  # centred, with any covariates removed
-    r, A, B = canonical_pairs(x.values, y.values, keep)
+    r, A, B = canonical_pairs(x.values, y.values)
     solution = canonical_solution(x, y, r, A, B)  # adds loadings, and chooses the signs
 
-    notes = diagnosis.of_cca(sets, solution, keep)  # anything odd about the data, in words
-    refit = partial(solve, keep=keep)  # lets later tests repeat this analysis on other rows
-    return CCAFit(sets, solution, refit, keep, notes=notes)
+    notes = diagnosis.of_cca(sets, solution)  # anything odd about the data, in words
+    return CCAFit(sets, solution, procedure=solve, notes=notes)
 
 
-def solve(sample: Sample, keep: Keep = (None, None)) -> Solution:
-    """The same steps with no checks, labels or notes, for resampling to repeat."""
+def solve(sample: Sample) -> Solution:
+    """The same steps with no checks, labels or notes, for resampling to repeat on other rows."""
     x, y = standardise(sample)
-    return canonical_solution(x, y, *canonical_pairs(x.values, y.values, keep))
+    return canonical_solution(x, y, *canonical_pairs(x.values, y.values))
 
 
 def canonical_solution(x: Standardised, y: Standardised, r: Array, A: Array, B: Array) -> Solution:
@@ -126,6 +118,27 @@ def canonical_solution(x: Standardised, y: Standardised, r: Array, A: Array, B: 
     forced = min(len(r), max(0, A.shape[1] + B.shape[1] - x.dimensions))
     r[:forced], unexplained[:forced] = 1, 0
     return replace(solution_of(x, y, A, B, r), unexplained=unexplained, n_forced=forced)
+
+
+def cca_of_components(
+    sets: Sets, pca: Components, folds: int, groups: Any, rng: Seed
+) -> CCAFit | PenalisedFit:
+    """CCA after PCA, with the numbers of components given, or tuned among a list."""
+    if is_list(pca):
+        return fit_and_tune("cca", component_pairs, sets, pca, folds=folds, groups=groups, rng=rng)
+    [keep] = check_components(pca, sets)
+    procedure = partial(solve_components, keep=keep)
+    solution = procedure(sets.sample)
+    return CCAFit(sets, solution, procedure, keep, notes=diagnosis.of_cca(sets, solution, keep))
+
+
+def solve_components(sample: Sample, keep: Keep) -> Solution:
+    """`solve`, on each set's leading principal components."""
+    x, y = standardise(sample)
+    Qx, dx, Vx = principal_axes(x.values, keep[0])  # the components are Qx = X @ (Vx / dx)
+    Qy, dy, Vy = principal_axes(y.values, keep[1])
+    r, A, B = canonical_pairs(Qx, Qy)
+    return canonical_solution(x, y, r, (Vx / dx) @ A, (Vy / dy) @ B)
 
 
 def component_pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Weights:

@@ -14,15 +14,14 @@ SAFE_EIGENVALUE = 1e-5
 ROUNDING = 1000 * EPS  # a direction this much shorter than the longest is only rounding error
 
 
-def whiten(X: Array, keep: int | None = None) -> tuple[Array, Array]:
+def whiten(X: Array) -> tuple[Array, Array]:
     """An orthonormal basis Q of X's columns, and the weights W that build it: Q = X @ W."""
     # As in lesson 01, X = Q @ R is the QR decomposition, and so W is the inverse of R.
-    if keep is None and 0 < X.shape[1] <= len(X) and (R := _r_of_qr(X.T @ X)) is not None:
+    if 0 < X.shape[1] <= len(X) and (R := _r_of_qr(X.T @ X)) is not None:
         W = _lapack().dtrtri(R)[0]  # np.linalg.inv(R), but quicker, since R is triangular
         return X @ W, W
-    # If a column (nearly) repeats the others, or only a few directions are to be kept, the
-    # principal components are the basis.
-    Q, d, V = principal_axes(X, keep)
+    # If a column (nearly) repeats the others, the principal components are the basis.
+    Q, d, V = principal_axes(X)
     return Q, V / d
 
 

@@ -20,7 +20,10 @@ from ccalearn.results.solution import Side, Solution
 
 @dataclass(frozen=True, eq=False)
 class Standardised:
-    """One set, centred and with the covariates removed, and what was taken out of it."""
+    """One set, centred and with the covariates removed, and what was taken out of it.
+
+    Its `values` may have fewer rows than the data: see `standardise`.
+    """
 
     values: Array  # each column has the given `length`, or is all zero if it never varies
     length: Array

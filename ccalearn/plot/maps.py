@@ -104,7 +104,8 @@ def _draw_ellipses(
     radius = np.sqrt(chdtri(len(axes), 1 - level))
     fill = 0.07 if points["labelled"].sum() <= 20 else 0.015  # many fills would bury the labels
     for (side, extra), group in points.groupby(["side", "supplementary"]):
-        chosen, cloud = group["labelled"].to_numpy(), getattr(fit, "sup_" * int(extra) + side)
+        chosen = group["labelled"].to_numpy()
+        cloud = getattr(fit, f"sup_{side}" if extra else side)
         if side == ARROWS[scaling] or not is_whole(cloud.counts.to_numpy()):
             continue
         centres, colour = group[["x", "y"]].to_numpy()[chosen], LOOKS[side][0]

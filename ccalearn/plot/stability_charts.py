@@ -118,7 +118,8 @@ def intervals(
         sets.append(table.assign(clear=(table["low"] > 0) | (table["high"] < 0)).dropna())
     ax, lines = draw_intervals(ax, sets, filled="clear")
     for whole, y, (side, (colour, _)) in zip(sets, lines, style.SETS.items(), strict=True):
-        name = f"{side} set" + f", largest {len(y)} of {len(whole):,}" * (len(y) < len(whole))
+        cut = f", largest {len(y)} of {len(whole):,}" if len(y) < len(whole) else ""
+        name = f"{side} set{cut}"
         beside = ax.get_yaxis_transform()
         ax.text(1.01, y.mean(), name, color=colour, transform=beside, rotation=270, va="center")
     if kind == "loadings":

@@ -7,10 +7,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ccalearn.inference.bootstrap import SALIENT, SWAP_LIMIT, BootstrapResult, bootstrap
+from ccalearn.inference.bootstrap import (
+    CLOSE_SWAPS,
+    SALIENT,
+    SWAP_LIMIT,
+    BootstrapResult,
+    bootstrap,
+)
 from ccalearn.inference.resampling import Resampler
 from ccalearn.inference.validation import cross_validate
-from ccalearn.inputs.errors import DataError, counted
+from ccalearn.inputs.errors import DataError, counted, plural
 from ccalearn.plot import style
 from ccalearn.plot.pair_charts import MOST_VARIABLES, grey_band
 from ccalearn.plot.stability_charts import draw_intervals
@@ -24,7 +30,6 @@ from ccalearn.results.kinds import RotatedFit
 
 MOST_LISTED = 25  # variables of one set in a sentence, or in a table besides the stable ones
 MOST_DRAWN, PAIRS_ACROSS = 2, 2  # pairs with a figure; pairs that fit side by side on a page
-CLOSE_SWAPS = 0.01  # equal population correlations often swap less than the limit, but seldom this
 
 
 def describe(draft: Draft, study: Study) -> BootstrapResult | None:
@@ -159,13 +164,16 @@ def _results_tables(
         cells["h²"] = whole["communality"].map(bounded)
         note = (
             "Weights are standardised. Loadings (structure coefficients) are correlations with the "
-            f"set's own variate. h² is the communality over pair{'s' * (len(pairs) > 1)} "
+            f"set's own variate. h² is the communality over {plural('pair', len(pairs))} "
             f"{in_full(pairs)}. Each pair's overall sign is arbitrary."
-            + " An asterisk marks a stable loading."
-            * bool(resampled)
-            + f" Shown are {shown.sum():,} of {len(shown):,} variables: those with the largest h² "
-            "and all that are stable." * (not shown.all())
         )
+        if resampled:
+            note += " An asterisk marks a stable loading."
+        if not shown.all():
+            note += (
+                f" Shown are {shown.sum():,} of {len(shown):,} variables: those with the largest "
+                "h² and all that are stable."
+            )
         where |= dict.fromkeys(across, draft.table("Weights and loadings", cells[shown], note))
     return where
 

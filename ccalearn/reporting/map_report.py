@@ -1,26 +1,25 @@
 """The write-up of a correspondence analysis, simple or multiple."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 
 from ccalearn.inference import map_checks
 from ccalearn.inference.axes import axis_test
-from ccalearn.inputs.errors import counted, joined, require_choice
-from ccalearn.plot.map_content import inertia_shown, map_points, poorly_shown_below, reading
+from ccalearn.inputs.errors import counted, require_choice
+from ccalearn.plot.map_content import inertia_shown, map_points, reading
 from ccalearn.plot.maps import ca_map
 from ccalearn.reporting import apa
 from ccalearn.reporting.apa import in_full, number
+from ccalearn.reporting.axis_reading import MOST_LISTED, Subject, checks, describe_axes
 from ccalearn.reporting.document import Picture
-from ccalearn.reporting.draft import Check, Draft
+from ccalearn.reporting.draft import Draft
 from ccalearn.results.ca_result import CAResult
 from ccalearn.results.diagnosis import falls_into_blocks
 from ccalearn.results.mca_result import MCAResult
 
-MOST_TESTED, MOST_TOLD, MOST_LISTED = 10, 3, 15  # axes; axes in the paragraph; lines of a table
-LARGE_SURVEY, ARCH_SHARE = 2000, 0.8
+MOST_TESTED = 10  # axes
+LARGE_SURVEY = 2000
 # By what the numbers are: why they get no test, or else the test and the reason for it.
 UNTESTED = {
     "percentages": "The values are percentages, which do not say how large the sample was, so no "
@@ -35,15 +34,6 @@ TESTS = {
     "abundances": ("a sequential test against clumped noise", "It allows for clumped counts."),
     "answers": ("a sequential permutation test of the inertias", "It shuffles each variable."),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Subject:
-    """A fit, what its numbers count, and a name for each side whose points may be named."""
-
-    fit: CAResult | MCAResult
-    kind: str
-    sides: dict[str, str]
 
 
 def write(
@@ -73,7 +63,8 @@ def write(
         if kind == "clumped":
             draft.verdict = "No verdict yet: does the table count cases or abundances?"
         share = fit.percent.head(2).sum()
-        draft.say(f"The map shows {share:.1f}% of the inertia.", draft.test * (kind != "clumped"))
+        why = "" if kind == "clumped" else draft.test  # a question has no place in a paper
+        draft.say(f"The map shows {share:.1f}% of the inertia.", why)
         draft.say("No axis was tested or interpreted.")
     else:
         _test(draft, subject)
@@ -81,13 +72,13 @@ def write(
     if draft.found or kind in UNTESTED:
         _map(draft, subject)
     if draft.found:
-        _describe(draft, subject)
+        describe_axes(draft, subject)
     if isinstance(fit, CAResult) and "row" in subject.sides and max(fit.table.shape) <= MOST_LISTED:
         cells = fit.table.map(number, places=2 if fit.chi2 is None else 0)
         cells = cells.reset_index(names=subject.sides["row"], allow_duplicates=True)
         draft.table("The table analysed", cells)
     if kind not in UNTESTED:
-        draft.check(_checks(subject, draft.found))
+        draft.check(checks(subject, draft.found))
 
 
 def _introduce_table(
@@ -134,11 +125,11 @@ def _introduce_survey(draft: Draft, fit: MCAResult, kind: str) -> Subject:
     draft.n = len(fit.data) if weights is None or kind == "weights" else round(weights.sum())
     draft.title = f"Multiple correspondence analysis of {counted(len(variables), 'variable')}"
     listed = f" ({in_full(variables)})" if len(variables) <= 2 * MOST_LISTED else ""
+    weighted = "weighted, and " if weights is not None and kind == "weights" else ""
     draft.say(
         f"Multiple correspondence analysis was applied to the indicator table of {len(variables)} "
         f"variables{listed}, which had {len(fit.categories)} active categories (N = {draft.n:,}). "
-        f"Cases were {'weighted, and ' * (weights is not None and kind == 'weights')}assumed to be "
-        "independent."
+        f"Cases were {weighted}assumed to be independent."
     )
     if answers.n_incomplete:
         draft.say(f"It left out {counted(answers.n_incomplete, 'row')} with missing answers.")
@@ -208,110 +199,3 @@ def _map(draft: Draft, subject: Subject) -> None:
         note += f" It leaves out {draft.found - 2} of the supported axes."
     draw = partial(ca_map, fit, axes=axes, show=show, caption=False)
     draft.figure("The symmetric map", Picture(draw, (8.4, 6.0 if axes[1:] else 4.0)), note)
-
-
-def _describe(draft: Draft, subject: Subject) -> None:
-    """Each supported axis by its poles, naming only points that keep to their side."""
-    fit, clumped, read = subject.fit, subject.kind == "abundances", False
-    for axis in range(1, draft.found + 1):
-        name = f"Axis {axis} ({fit.percent[axis]:.1f}%)"
-        if near := map_checks.tied_axes(fit, axis):
-            draft.say(f"{name} was too close in inertia to axis {in_full(near)} to be read alone.")
-            continue
-        if near := map_checks.close_axes(fit, axis):
-            close = in_full(sorted([axis, *near]))
-            draft.caveats.append(f"Axes {close} are close, and a new sample could mix them.")
-        points = map_checks.stable_poles(fit, axis).reset_index()
-        # The standard errors suppose independent cases, so they cannot judge abundances.
-        points = points[points["side"].isin(subject.sides) & (points["stable"] | clumped)]
-        if points.empty:
-            draft.say(f"{name} had no stable point.")
-            continue
-        cells = {
-            "Side": points["side"].map(lambda side: subject.sides[side] or side),
-            "Point": points["label"],
-            "Coordinate": points["coordinate"].map(number),
-            "Contribution": (points["contribution"] / 100).map(apa.percent),
-            "cos²": points["cos2"].map(apa.bounded),
-        }
-        table = pd.DataFrame(cells).drop(columns=["Side"] if len(subject.sides) == 1 else [])
-        where, read = draft.table(f"The poles of axis {axis}", table), True
-        if axis <= MOST_TOLD and len(points) <= 2 * MOST_LISTED:
-            low, high = (_pole(subject, points, pole) for pole in ("negative", "positive"))
-            ends = f"its negative pole ({low}) to its positive pole ({high})"
-            draft.say(f"Axis {axis} ({fit.percent[axis]:.1f}%; {where}) ran from {ends}.")
-        else:
-            draft.say(f"{name} has its poles in {where}.")
-    if read:
-        stable = " and lay over 1.96 standard errors from zero" * (not clumped)
-        draft.say(
-            f"Poles list the points that contributed most{stable}. Each axis's sign is arbitrary."
-        )
-    draft.ours.append("the rules for tied axes and stable points")
-    if isinstance(fit, MCAResult):
-        for noun, what, values, printed in (
-            ("categories", "Principal coordinates", fit.sup_columns.principal, number),
-            ("numbers", "Correlations with the axes", fit.sup_columns.correlations, apa.bounded),
-        ):
-            if len(values):
-                table = values.iloc[:, : draft.found].map(printed).add_prefix("Axis ")
-                note = f"{what}, not tested."
-                draft.table(f"Supplementary {noun}", table.reset_index(names="Name"), note)
-    draft.say(apa.NO_CAUSE)
-
-
-def _pole(subject: Subject, points: pd.DataFrame, pole: str) -> str:
-    """The points at one end of an axis, after their variable's name if it has one."""
-    phrases = []
-    for side, name in subject.sides.items():
-        own = points[(points["pole"] == pole) & (points["side"] == side)]
-        if labels := list(own.sort_values("contribution", ascending=False)["label"]):
-            kind = f"{name}: " if name else f"{side}{'s' * (len(labels) > 1)} "
-            phrases.append(kind * isinstance(subject.fit, CAResult) + in_full(labels))
-    return "; ".join(phrases) or "no stable point"
-
-
-def _checks(subject: Subject, found: int) -> Iterator[Check]:
-    fit = subject.fit
-    if isinstance(fit, CAResult) and subject.kind == "cases":
-        yield Check(
-            "Expected counts below 5",
-            f"{fit.small_expected:.0%} of cells",
-            "20% or less",
-            fit.small_expected <= 0.2,
-            f"Expected counts are below 5 in {fit.small_expected:.0%} of cells, so the test may "
-            "miss a real axis, and χ² should not be turned into a p-value.",
-        )
-    if isinstance(fit, CAResult) and found:
-        rare = map_checks.rare_points(fit, found)
-        clouds = {"row": fit.rows, "column": fit.columns}
-        rare_named = [f"{side} {label}" for side in subject.sides for label in rare[f"{side}s"]]
-        count = sum(map(len, rare.values()))
-        yield Check(
-            "Points with a count under 10 and over 25% of an axis",
-            str(count),
-            "none",
-            not count,
-            f"An axis rests on very few counts in {joined(rare_named) or 'some rows'}. Refit with "
-            "those as supplementary.",
-        )
-        axes = [1, 2][:found]
-        bar = poorly_shown_below(fit, axes)
-        faded = {side: clouds[side].quality(axes) < bar for side in subject.sides}
-        poor = [f"{side} {label}" for side, own in faded.items() for label in own.index[own]]
-        yield Check(
-            f"Points with cos² below {apa.bounded(bar)} on the map",
-            str(len(poor)),
-            "none",
-            not poor,
-            f"Do not read these from the map, which shows them poorly: {joined(poor)}.",
-        )
-    if found > 1 and (share := map_checks.arch_share(fit)) is not None:
-        yield Check(
-            "Share of axis 2 that is a parabola in axis 1",
-            f"{share:.0%}",
-            f"{ARCH_SHARE:.0%} or less",
-            share <= ARCH_SHARE,
-            "The map is an arch: axis 2 sets both ends of axis 1 against its middle. One strong "
-            "ordering is enough to cause that, so later axes need not be further contrasts.",
-        )

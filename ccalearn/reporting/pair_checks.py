@@ -6,13 +6,13 @@ import numpy as np
 
 from ccalearn.inference import diagnostics
 from ccalearn.inference.assumptions import SHARED_TAILS_LIMIT
+from ccalearn.inference.diagnostics import CONDITION_LIMIT, ROWS_PER_VARIABLE, SKEWNESS_LIMIT
 from ccalearn.inputs.errors import joined
 from ccalearn.reporting.apa import bounded
 from ccalearn.reporting.draft import Check, Draft
 from ccalearn.reporting.verdict import Study, Verdict
 from ccalearn.results.fit import Fit
 
-ROWS_PER_VARIABLE, CONDITION_LIMIT, SKEWNESS_LIMIT = 20, 100, 2
 TRANSFORM = "Correct any errors in the data, or else fit logarithms or ranks and report both fits."
 
 
@@ -59,23 +59,27 @@ def _of_columns(draft: Draft, study: Study) -> Iterator[Check]:
     )
     numbers = dict(zip(study.names, diagnostics.condition_numbers(fit), strict=True))
     poor = [name for name, value in numbers.items() if value > CONDITION_LIMIT]
+    collinear = (
+        f"Some columns of {joined(poor)} nearly repeat others, so their weights say little. Read "
+        "the loadings instead."
+    )
     yield Check(
         "Condition number of the correlations",
         "; ".join(f"{k}: {f'{c:,.0f}' if c < 1e10 else 'singular'}" for k, c in numbers.items()),
         f"{CONDITION_LIMIT} or less",
         not poor,
-        f"Some columns of {joined(poor)} nearly repeat others, so their weights say little. Read "
-        "the loadings instead." * draft.interpreted,
+        collinear if draft.interpreted else "",
     )
     if fit.sets.has_rows:
         skewness = diagnostics.skewness(fit)
         skewed = skewness.index[skewness.abs() > SKEWNESS_LIMIT]
+        hidden = f"Strong skewness in {joined(skewed)} can hide a real link. {TRANSFORM}"
         yield Check(
             "Very skewed columns",
             joined(skewed, 4) or "none",
             f"skewness within ±{SKEWNESS_LIMIT}",
             skewed.empty,
-            f"Strong skewness in {joined(skewed)} can hide a real link. {TRANSFORM}" * (not found),
+            "" if found else hidden,
         )
 
 
@@ -83,14 +87,16 @@ def _of_rows(draft: Draft, study: Study, verdict: Verdict) -> Iterator[Check]:
     if not verdict.shuffled:
         return
     fit, tails = study.base, verdict.shuffled.tails
+    extreme = (
+        "Some rows are extreme in both sets. They can inflate a correlation, and a test that "
+        f"discounts them can miss a real link. {TRANSFORM}"
+    )
     yield Check(
         "Rows extreme in both sets (ccalearn's measure)",
         f"κ = {tails.kappa:.2f}",
         f"{tails.limit:.2f} or less",
         not tails.heavy,
-        "Some rows are extreme in both sets. They can inflate a correlation, and a test that "
-        f"discounts them can miss a real link. {TRANSFORM}"
-        * (tails.kappa > SHARED_TAILS_LIMIT or not draft.found),
+        extreme if tails.kappa > SHARED_TAILS_LIMIT or not draft.found else "",
     )
     if most := diagnostics.most_influential(fit, max(draft.found, 1)):
         r = fit.correlations[most.pair]

@@ -21,8 +21,8 @@ from ccalearn.reporting import apa, interpretation, pair_checks
 from ccalearn.reporting.apa import bounded, in_full
 from ccalearn.reporting.document import Picture
 from ccalearn.reporting.draft import Draft
-from ccalearn.reporting.verdict import Study, Verdict, f_holds, judge
-from ccalearn.results.kinds import NAMES, PERFECT, CCAFit, PenalisedFit
+from ccalearn.reporting.verdict import Study, Verdict, judge
+from ccalearn.results.kinds import NAMES, CCAFit, PenalisedFit
 
 MOST_NAMED, MOST_PAIRS = 25, 10  # variables of a set in the paragraph; unsupported pairs in a table
 HEADINGS = {
@@ -39,7 +39,7 @@ def write(draft: Draft, study: Study, test: str | None) -> None:
     method = "Canonical correlation analysis"
     if isinstance(fit, PenalisedFit) and fit.method != "cca":
         method = "PLS-SVD" if fit.method == "pls" else NAMES[fit.method]
-    draft.title = f"{method} of {x} and {y}" + ", rotated" * (fit is not study.fit)
+    draft.title = f"{method} of {x} and {y}" + ("" if fit is study.fit else ", rotated")
     draft.n, draft.n_groups = fit.n, _count_groups(study)
     draft.caveats += study.fit.notes
     draft.say(*_method(study, method, draft.n_groups))
@@ -58,10 +58,11 @@ def write(draft: Draft, study: Study, test: str | None) -> None:
         draft.caveats.append("The curved_terms are in the result of permutation_test(fit).")
     elif draft.found:
         if fit.sets.has_rows:
-            picture = Picture(partial(_scores, study, 3 * draft.row_labels), (5.6, 4.2))
+            picture = Picture(partial(_scores, study, 3 if draft.row_labels else 0), (5.6, 4.2))
+            adjusted = ", adjusted for the covariates" if fit.sets.coding else ""
             note = (
-                f"Each point is a case{', adjusted for the covariates' * bool(fit.sets.coding)}. "
-                "The weights were fitted to these cases, so new ones would agree less closely."
+                f"Each point is a case{adjusted}. The weights were fitted to these cases, so new "
+                "ones would agree less closely."
             )
             draft.figure("Scores on the first pair of variates", picture, note)
         resampled = interpretation.describe(draft, study)
@@ -88,7 +89,7 @@ def _obstacle(study: Study) -> str:
     fit = study.base
     if isinstance(fit, CCAFit) and fit.n_forced:
         return f"The sizes force {counted(fit.n_forced, 'correlation')} to 1, whatever the data"
-    if isinstance(fit, CCAFit) and fit.solution.unexplained[0] < PERFECT:
+    if isinstance(fit, CCAFit) and fit.solution.perfect:
         return "A formula ties the two sets, so the first correlation is exactly 1"
     if drifts_in_time(fit, **study.design):
         return "Both sets drift in time, which mimics a link unless you fit their changes (.diff())"
@@ -113,9 +114,11 @@ def _method(study: Study, method: str, n_groups: int | None) -> Iterator[str]:
     rows = f"all {total:,} rows" if sets.has_rows else "a correlation or covariance matrix"
     if total > fit.n:
         rows = f"the {fit.n:,} of {total:,} rows that had no missing value"
-    linked = "with cases assumed to be independent" + " within blocks" * (study.within is not None)
+    linked = "with cases assumed to be independent"
     if n_groups:
         linked = f"in {n_groups:,} groups that all resampling kept whole"
+    elif study.within is not None:
+        linked += " within blocks"
     yield f"It used {rows} (N = {fit.n:,}), {linked}."
     if codes := sorted({code for found in sets.codes.values() for _, code in found}):
         values = in_full(f"{code:.10g}".replace("-", "−") for code in codes)
@@ -222,7 +225,7 @@ def _tabulate(draft: Draft, study: Study, verdict: Verdict, table: pd.DataFrame)
         cells["F"] = wilks["statistic"].map(apa.number)
         cells["df₁"], cells["df₂"] = (wilks[df].map(apa.degrees) for df in ("df1", "df2"))
         note += " Λ and Rao's F concern each pair together with all later ones."
-        if verdict.shuffled and not verdict.classical and not f_holds(verdict.shuffled):
+        if verdict.shuffled and not verdict.classical and not verdict.shuffled.f_holds:
             note += " These data do not meet the assumptions of F, so take no p-value from it."
     if verdict.shuffled and not verdict.classical and verdict.shuffled.statistic != "wilks":
         cells["Test statistic"] = verdict.shuffled.observed.map("{:.3g}".format)
@@ -230,7 +233,7 @@ def _tabulate(draft: Draft, study: Study, verdict: Verdict, table: pd.DataFrame)
     cells["Supported"] = apa.yes_no(draft.pvalues <= ALPHA)
     draft.table("Correlations and their tests", cells.fillna("–").reset_index(names="Pair"), note)
 
-    if not verdict.ordinary:  # extreme rows or a curve would beat these levels with no link at all
+    if verdict.shuffled and not verdict.shuffled.chance_levels_hold:
         table = table.filter(["in_sample", "held_out"])
     table = table.dropna(axis="columns", how="all").head(tested)
     if "held_out_chance" in table:
@@ -244,7 +247,8 @@ def _tabulate(draft: Draft, study: Study, verdict: Verdict, table: pd.DataFrame)
         note = "In-sample correlations are biased upwards."
         if "in_sample_chance" in table or "held_out_chance" in table:
             note += " A chance level is the 95th percentile with no link. It is no further test."
-            note += " Those of later pairs follow a method of ccalearn's own." * (tested > 1)
+            if tested > 1:
+                note += " Those of later pairs follow a method of ccalearn's own."
         cells = table.map(apa.correlation).rename(columns=HEADINGS).reset_index(names="Pair")
         draft.table("Validation", cells, note)
 

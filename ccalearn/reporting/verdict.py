@@ -67,16 +67,6 @@ class Verdict:
     shuffled: PermutationResult | None
     classical: bool
 
-    @property
-    def ordinary(self) -> bool:
-        """Whether chance levels, which allow for no extremes or curves, still hold."""
-        return not (self.shuffled and (self.shuffled.tails.heavy or self.shuffled.curved))
-
-
-def f_holds(result: PermutationResult) -> bool:
-    """Whether Rao's F, which allows for no groups, blocks, extremes or curves, may be quoted."""
-    return not (result.n_groups or result.n_blocks or result.tails.heavy or result.curved)
-
 
 def judge(draft: Draft, study: Study, test: str | None) -> Verdict:
     """Run the test that was chosen beforehand, or else the default, and record its p-values."""
@@ -118,7 +108,8 @@ def _classical(draft: Draft, fit: Fit, test: str, shuffled: PermutationResult | 
             raise DataError(f"These sizes leave no p-value for test={test!r}. Leave out test=.")
         draft.decide(by_pair(row[["pvalue"]].to_numpy(), "pvalue"))
         # Roy's p-value is exact, and does not come from its F.
-        statistics = {1: f"statistic = {number(row['value'])}" + f", {_f(row)}" * (test != "roy")}
+        f_form = "" if test == "roy" else f", {_f(row)}"
+        statistics = {1: f"statistic = {number(row['value'])}{f_form}"}
     if shuffled and shuffled.n_supported < draft.found:
         draft.caveats.append(
             "The default permutation test, which needs no normality and allows for extreme rows "
@@ -132,9 +123,10 @@ def _classical(draft: Draft, fit: Fit, test: str, shuffled: PermutationResult | 
 def _permutation(draft: Draft, fit: Fit, result: PermutationResult) -> Verdict:
     (name, symbol), count = SHUFFLED[result.statistic], len(result.null_distribution)
     draft.decide(result.pvalues, count)
-    how = f"{count:,} shuffles" + " of whole groups" * bool(result.n_groups)
+    how = f"{count:,} shuffles"
+    how += " of whole groups" if result.n_groups else ""
     how += f" within {result.n_blocks:,} blocks" if result.n_blocks else ""
-    how += " of rows scaled to equal length" * result.levelled
+    how += " of rows scaled to equal length" if result.levelled else ""
     stepwise = result.statistic in STEPWISE
     if stepwise:
         how += "; after Winkler et al., 2020"
@@ -156,10 +148,10 @@ def _permutation(draft: Draft, fit: Fit, result: PermutationResult) -> Verdict:
         )
     printed = small if result.statistic == "wilks" else "{:.3g}".format
     statistics = {k: equals(symbol, printed(value)) for k, value in result.observed.items()}
-    if result.statistic == "wilks" and f_holds(result):
+    if result.statistic == "wilks" and result.f_holds:
         statistics |= _wilks_statistics(fit)
     told = {k: f"{statistics[k]}, permutation {p_phrase(p)}" for k, p in draft.pvalues.items()}
-    name = f"a {'stepwise ' * stepwise}permutation test of {name} ({how})"
+    name = f"a {'stepwise ' if stepwise else ''}permutation test of {name} ({how})"
     return Verdict(name, told, result, classical=False)
 
 

@@ -10,7 +10,6 @@ from ccalearn.inputs.errors import announce, counted, joined, listing
 from ccalearn.inputs.sample import Sets
 from ccalearn.inputs.settings import Keep, require_components
 from ccalearn.results.ca_result import CAResult
-from ccalearn.results.kinds import PERFECT
 from ccalearn.results.mca_result import NO_INERTIA, MCAResult
 from ccalearn.results.solution import Side, Solution
 
@@ -177,7 +176,7 @@ def _perfect_pairs(sets: Sets, solution: Solution) -> Iterator[str]:
             f"{len(sets.rows):,} rows, and noise would do the same. Use fewer variables, more "
             "rows, pca or ridge_cca."
         )
-    elif solution.unexplained[0] < PERFECT:
+    elif solution.perfect:
         x, y = (np.abs(side.weights[:, 0] * side.sd) > 1e-6 for side in (solution.x, solution.y))
         yield (
             f"The first correlation is exactly 1: {listing(sets.x_names[x])} of X and "

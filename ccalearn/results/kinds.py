@@ -17,7 +17,6 @@ PENALTY_NAMES = {
     "sparse_cca": "sparsity",
     "cca": "pca",
 }
-PERFECT = 1e-20  # a smaller 1 − r² is rounding error
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -104,7 +103,8 @@ class PenalisedFit(Fit):
         title, procedure = f"{NAMES[self.method]} of {self._sizes()}", self.procedure
         x, y = self.penalty
         if self.method != "pls":
-            title += f", {self.penalty_name} {x:.3g}" + f" for X and {y:.3g} for Y" * (x != y)
+            title += f", {self.penalty_name} {x:.3g}"
+            title += f" for X and {y:.3g} for Y" if x != y else ""
         if procedure.folds:
             title += f" (tuned among {len(procedure.grid)})"
         return title + ("" if procedure.standardize else ", not standardised")

@@ -62,6 +62,11 @@ class Solution:
     # From a rotation:
     rotation: Array = field(default_factory=_empty)
 
+    @property
+    def perfect(self) -> bool:
+        """Whether a CCA's first correlation is 1, but for rounding error."""
+        return bool(self.unexplained[0] < 1e-20)
+
     def residuals(self, side: Side, values: Array, Z: Array, strata: Array | None = None) -> Array:
         """Rows of one set, less the fitted means and the fitted part of the covariates."""
         left = values - side.mean
@@ -72,11 +77,9 @@ class Solution:
         # A stratum that the fit never saw is centred on its own rows. Code −1 is a missing one.
         unseen = ~np.isin(strata, side.offsets.index) & (strata >= 0)
         known = left - side.offsets.reindex(strata).to_numpy()
-        return (
-            np.where(unseen[:, None], centred_within(left, strata), known)
-            if unseen.any()
-            else known
-        )
+        if not unseen.any():
+            return known
+        return np.where(unseen[:, None], centred_within(left, strata), known)
 
     def scores(self, sample: Sample) -> tuple[Array, Array]:
         """The X and Y variates of any rows."""
@@ -88,6 +91,6 @@ class Solution:
     def covariate_scores(self, sample: Sample) -> Array:
         """Z as uncorrelated linear combinations with variance 1."""
         Z = sample.Z - self.covariate_mean
-        return (
-            Z if sample.strata is None else centred_within(Z, sample.strata)
-        ) @ self.covariate_weights
+        if sample.strata is not None:
+            Z = centred_within(Z, sample.strata)
+        return Z @ self.covariate_weights
