@@ -6,7 +6,8 @@ import pandas as pd
 from ccalearn.aliases import Array, Seed
 from ccalearn.explore.controls import steps
 from ccalearn.explore.laboratory import LARGE, roots_table, short, size_controls
-from ccalearn.explore.live import Live, histogram, panels, shade
+from ccalearn.explore.live import Live, panels
+from ccalearn.explore.shapes import histogram, shade
 from ccalearn.explore.simulation import seed_of
 from ccalearn.inference.null import null_edge, null_roots, wachter_density
 from ccalearn.plot import style

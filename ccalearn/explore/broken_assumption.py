@@ -12,7 +12,8 @@ from scipy.special import fdtrc
 from ccalearn.aliases import Array, Seed
 from ccalearn.explore.controls import Tally, dropdown, slider
 from ccalearn.explore.laboratory import LARGE, name_scores, require_rows, size_controls
-from ccalearn.explore.live import histogram, panels, shade
+from ccalearn.explore.live import panels
+from ccalearn.explore.shapes import histogram, shade
 from ccalearn.explore.simulation import Simulation, solve
 from ccalearn.inference.parametric import rao
 from ccalearn.inputs.errors import require_choice

@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from ccalearn.aliases import Array
 from ccalearn.explore.controls import slider, toggle
-from ccalearn.explore.live import Live, arrow, panels
+from ccalearn.explore.live import Live, panels
+from ccalearn.explore.shapes import arrow
 from ccalearn.plot import style
 from ccalearn.plot.style import signed
 

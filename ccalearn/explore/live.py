@@ -34,9 +34,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.patches import Polygon
 from matplotlib.text import Text
-from numpy.typing import ArrayLike
 from PIL import Image
 
 from ccalearn.explore.lettering import legible, letter
@@ -55,32 +53,6 @@ def panels(*widths: float, height: float = 4.0) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(WIDTH, height))
     row = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
     return figure, [style.axes(ax) for ax in row]
-
-
-def arrow(
-    ax: Axes, start: ArrayLike, end: ArrayLike, colour: str, width: float = 2, zorder: float = 3
-) -> None:
-    """An arrow as one line, for Axes of equal aspect: much quicker than `ax.annotate`."""
-    tail, tip = (complex(*np.asarray(point)) for point in (start, end))
-    if length := abs(tip - tail):
-        barb = (tail - tip) * min(0.025 * np.ptp(ax.get_xlim()) / length, 0.5)
-        path = np.array([tail, tip, np.nan, tip + barb * (1 + 0.4j), tip, tip + barb * (1 - 0.4j)])
-        ax.plot(path.real, path.imag, color=colour, lw=width, solid_capstyle="round", zorder=zorder)
-
-
-def fill(ax: Axes, x: ArrayLike, y: ArrayLike, **look: Any) -> None:
-    """Fill an outline: much quicker than `ax.fill`."""
-    ax.add_artist(Polygon(np.column_stack([x, y]), linewidth=0, **look))
-
-
-def shade(ax: Axes, x: Any, heights: ArrayLike, **look: Any) -> None:
-    """Fill from zero up to a curve."""
-    fill(ax, np.r_[x[0], x, x[-1]], np.r_[0, heights, 0], **look)
-
-
-def histogram(ax: Axes, edges: ArrayLike, heights: ArrayLike) -> None:
-    """Grey bars, as one shape."""
-    shade(ax, np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), color=style.CHANCE)
 
 
 def _file(image: Image.Image, **options: Any) -> bytes:
@@ -146,7 +118,7 @@ class Live(widgets.VBox):
         self._paused = False
         self._refresh()
         for control in self.controls.values():
-            control.observe(self._moved, "value")
+            control.observe(self._moved, "value")  # on any change: _moved, _refresh, _paint, draw
 
     @property
     def values(self) -> dict[str, Any]:
@@ -198,9 +170,11 @@ class Live(widgets.VBox):
         self.status.value = f'<p role="status" aria-busy="{busy}" style="{UNSEEN}">{spoken}</p>'
 
     def _artists(self) -> list[Artist]:
+        """Every line, patch and text in the picture: matplotlib calls them artists."""
         return [artist for ax in self.figure.axes for artist in ax.get_children()]
 
     def _frame(self) -> str:
+        """Call `draw` with each control's value. A simulation does more here."""
         return self.draw(**self.values)
 
     def _paint(self) -> tuple[str, Image.Image]:

@@ -18,7 +18,8 @@ from ccalearn.explore.laboratory import (
     short,
     size_controls,
 )
-from ccalearn.explore.live import WIDTH, Live, histogram, shade
+from ccalearn.explore.live import WIDTH, Live
+from ccalearn.explore.shapes import histogram, shade
 from ccalearn.explore.simulation import seed_of
 from ccalearn.inference import null
 from ccalearn.inference.largest_root import largest_root

@@ -17,7 +17,8 @@ from ccalearn.explore.laboratory import (
     short,
     size_controls,
 )
-from ccalearn.explore.live import histogram, panels
+from ccalearn.explore.live import panels
+from ccalearn.explore.shapes import histogram
 from ccalearn.explore.simulation import Simulation, solve
 from ccalearn.plot import style
 from ccalearn.plot.style import signed

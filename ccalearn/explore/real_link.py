@@ -7,7 +7,8 @@ import numpy as np
 from ccalearn.aliases import Array, Seed
 from ccalearn.explore.controls import Tally, slider
 from ccalearn.explore.laboratory import LARGE, chance_level, require_rows, short, size_controls
-from ccalearn.explore.live import panels, shade
+from ccalearn.explore.live import panels
+from ccalearn.explore.shapes import shade
 from ccalearn.explore.simulation import SHOWN, Simulation, jitter, solve
 from ccalearn.inference import null
 from ccalearn.plot import style

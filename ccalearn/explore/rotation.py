@@ -9,7 +9,8 @@ from matplotlib.patches import Circle
 from ccalearn.aliases import Array
 from ccalearn.datasets import load
 from ccalearn.explore.controls import slider, toggle
-from ccalearn.explore.live import WIDTH, Live, arrow, fill
+from ccalearn.explore.live import WIDTH, Live
+from ccalearn.explore.shapes import arrow, fill
 from ccalearn.inference.bootstrap import SALIENT
 from ccalearn.methods.cca import cca
 from ccalearn.methods.rotation import varimax_criterion

@@ -7,7 +7,8 @@ from matplotlib.ticker import PercentFormatter
 
 from ccalearn.aliases import Array
 from ccalearn.explore.controls import Ladder, slider
-from ccalearn.explore.live import Live, fill, panels
+from ccalearn.explore.live import Live, panels
+from ccalearn.explore.shapes import fill
 from ccalearn.inference import power
 from ccalearn.inference.wishart import simulate_studies
 from ccalearn.plot import style

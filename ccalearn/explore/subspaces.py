@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 
 from ccalearn.aliases import Array
 from ccalearn.explore.controls import slider
-from ccalearn.explore.live import Live, fill, panels
+from ccalearn.explore.live import Live, panels
+from ccalearn.explore.shapes import fill
 from ccalearn.plot import style
 
 # We look down on the three dimensions from 25° above X's plane. The rows are across and up.

@@ -37,9 +37,10 @@ def variates() -> Live:
 
     # 2. The parts of the picture that never change.
     figure, (bars, cloud, meter) = panels(1.1, 1.9, 0.85, height=3.9)  # three relative widths
-    rows, colours = [0, 1, 2.5, 3.5, 4.5], [style.X_COLOUR] * 2 + [style.Y_COLOUR] * 3
+    positions = [0, 1, 2.5, 3.5, 4.5]  # of the bars, with a gap between the sets
+    colours = [style.X_COLOUR] * 2 + [style.Y_COLOUR] * 3
     bars.set(xlim=(-1.1, 1.1), ylim=(5.2, -0.7), xticks=[-1, 0, 1], xlabel="Your weights")
-    bars.set_yticks(rows, list(NAMES.values()))
+    bars.set_yticks(positions, list(NAMES.values()))
     bars.axvline(0, **style.GUIDE)
     cloud.set(xlim=(-3.2, 3.2), ylim=(-5, 5))  # room for every country under any weights
     cloud.set_xlabel("U, your combination of the ages", color=style.X_COLOUR)
@@ -56,14 +57,14 @@ def variates() -> Live:
         # Rounded, because a slider's steps can add up to almost zero where zero is meant.
         a = np.array([weights[name] for name in X_NAMES]).round(12)
         b = np.array([weights[name] for name in Y_NAMES]).round(12)
-        bars.hlines(rows, 0, [*a, *b], colors=colours, linewidth=18)
+        bars.hlines(positions, 0, [*a, *b], colors=colours, linewidth=18)
         if reveal:
             sign = -1 if a @ best_a + b @ best_b < 0 else 1  # a pair's signs flip together
             marks = sign * np.concatenate([_as_large_as(best_a, a), _as_large_as(best_b, b)])
-            bars.plot(marks, rows, **style.DIAMOND)
+            bars.plot(marks, positions, **style.DIAMOND)
         if not (a.any() and b.any()):
             return "A constant has no correlation\nGive each set a weight that is not zero."
-        U, V, r = compute(X, Y, a, b)
+        U, V, r = compute(X, Y, a, b)  # U = X @ a, V = Y @ b, and their correlation
         cloud.plot([-5, 5], [-5 * r, 5 * r], color=style.CHANCE)  # the regression line: slope r
         cloud.plot(U, V, "o", color=style.OBSERVED, markersize=4.5, alpha=0.7)
         meter.vlines(0.5, 0, r, color=style.OBSERVED, linewidth=26)
@@ -78,8 +79,9 @@ def variates() -> Live:
         return f"U and V correlate at r = {signed(r, 4)}\n{verdict}{flip}{key}"
 
     # 4. The controls. `Live` shows them, and calls `draw` again whenever one of them moves.
-    controls, starts = {}, [0, 0.5, 0.5, 0, 0]
-    for name, start, colour in zip(NAMES, starts, colours, strict=True):
+    controls = {}
+    starts = {"pop15": 0, "pop75": 0.5, "sr": 0.5, "dpi": 0, "ddpi": 0}
+    for (name, start), colour in zip(starts.items(), colours, strict=True):
         variate = "U" if name in X_NAMES else "V"
         controls[name] = slider(f"{NAMES[name]} in {variate}", start, -1, 1, 0.05)
         controls[name].style.handle_color = colour

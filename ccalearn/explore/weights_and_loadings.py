@@ -4,7 +4,8 @@ import numpy as np
 
 from ccalearn.aliases import Array
 from ccalearn.explore.controls import slider
-from ccalearn.explore.live import Live, arrow, panels
+from ccalearn.explore.live import Live, panels
+from ccalearn.explore.shapes import arrow
 from ccalearn.plot import style
 from ccalearn.plot.style import signed
 
