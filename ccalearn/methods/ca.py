@@ -18,19 +18,21 @@ from ccalearn.results.points import NEGLIGIBLE
 
 
 def correspondence(N: Array) -> tuple[Array, Array, Array, Array, Array]:
-    """CA of a table N: the singular values d, the standard coordinates A and B, and the masses.
+    """CA of an array of counts: singular values d, standard coordinates A and B, and the masses.
 
     A row's or column's mass is its share of all the counts. A places the rows and B the columns,
-    on axes that each have variance 1 when every point is weighted by its mass.
+    on axes of variance 1 when each point is weighted by its mass. The usual map shows A * d, B * d.
     """
-    # 1. Measure how far each cell is from what unrelated rows and columns would give.
+    # 1. Measure how far each cell is from what unrelated rows and columns would give, in units
+    #    that judge rare and common categories fairly.
     M, row_masses, column_masses = standardised_residuals(N)
 
-    # 2. Find the strongest patterns in those departures.
-    G, d, H = principal_axes(M)  # the SVD, as G, d, Ht = np.linalg.svd(M) but quicker
-    k = np.sum(d > NEGLIGIBLE)  # the axes that hold more than rounding error
+    # 2. Find the strongest patterns in those departures. This is a quick SVD, with H = Ht.T.
+    G, d, H = principal_axes(M)
+    k = np.sum(d > NEGLIGIBLE)  # with no association at all, even the first is rounding error
 
-    # 3. Undo the weighting by mass. [:, None] makes each divisor apply along one row.
+    # 3. Divide by √mass, so that a row's place depends on how its counts are shared out, and not
+    #    on how many it has. [:, None] makes each divisor apply along one row.
     A, B = G[:, :k], H[:, :k]
     A /= np.sqrt(row_masses)[:, None]
     B /= np.sqrt(column_masses)[:, None]
@@ -38,21 +40,22 @@ def correspondence(N: Array) -> tuple[Array, Array, Array, Array, Array]:
 
 
 def standardised_residuals(N: Array) -> tuple[Array, Array, Array]:
-    """M = (P − expected) / √expected and the masses, of one table or of each in a stack.
+    """M = (P − expected) / √expected, and the masses. P is the table as shares of its total.
 
-    P is the table as shares of its total. A row's profile is that row as shares of its own total.
+    Resampling passes many tables at once. Axis -2 runs down each table and axis -1 across it, and
+    `...` stands for whatever axes come before those.
     """
-    # Axis -2 runs down a table and axis -1 across it, however many tables are stacked.
-    n = N.sum(axis=(-2, -1), keepdims=True)
-    P = N / n.clip(min=1e-300)  # never 0 / 0: a resampled table or its lines can be empty
+    tiny = 1e-300  # never 0 / 0: a resampled table can have an empty row or column
+    P = N / N.sum(axis=(-2, -1), keepdims=True).clip(min=tiny)
     row_masses = P.sum(axis=-1, keepdims=True)
     column_masses = P.sum(axis=-2, keepdims=True)
-    # expected = row mass × column mass. Worked in place, a large table takes half the time.
+    # Since expected = row mass × column mass, M is also (P / row − column) × √row / √column.
+    # That can be worked out in place, which halves the time for a large table.
     M = P
-    M /= row_masses.clip(min=1e-300)  # each row's profile,
-    M -= column_masses  # less the average profile,
-    M *= np.sqrt(row_masses)  # weighted by the row's mass,
-    M /= np.sqrt(column_masses.clip(min=1e-300))  # and stretched into chi-square distance
+    M /= row_masses.clip(min=tiny)  # each row as shares of its own total: its "profile"
+    M -= column_masses  # less the average profile
+    M *= np.sqrt(row_masses)
+    M /= np.sqrt(column_masses.clip(min=tiny))
     return M, row_masses[..., 0], column_masses[..., 0, :]
 
 
@@ -62,33 +65,37 @@ def ca(
     """Correspondence analysis of a two-way table.
 
     It gives each row and column a place on a map, so that rows whose counts are shared out alike
-    lie close together, and likewise columns. This is lesson 09's method, which `correspondence`
-    spells out at the top of this file::
+    lie close together, and likewise columns. This is lesson 09's method, which
+    `ccalearn.methods.ca.correspondence` spells out::
 
-        P = table / its total                              # its margins are the "masses"
+        P = table / its total                              # the masses are its row and column sums
         expected = np.outer(row_masses, column_masses)     # if rows and columns were unrelated
         M = (P - expected) / np.sqrt(expected)
         G, d, Ht = np.linalg.svd(M, full_matrices=False)   # d**2 is each axis's "inertia"
-        rows = G * d / np.sqrt(row_masses)[:, None]        # the places on the map
-        columns = Ht.T * d / np.sqrt(column_masses)[:, None]
+        A = G / np.sqrt(row_masses)[:, None]
+        B = Ht.T / np.sqrt(column_masses)[:, None]
+        rows, columns = A * d, B * d                       # the places on the map
 
+    An axis's inertia is the variance of the places along it, with each weighted by its mass.
     Each axis is turned so that the row farthest along it is on the positive side.
 
     Parameters
     ----------
     table : DataFrame, array_like or sparse matrix
         Counts, or other amounts that are not negative, with the row labels as the index. Totals,
-        subtotals and empty lines are left out, with a note. `crosstab` makes such a table from
-        long data.
+        subtotals and empty rows or columns are left out, with a note. `crosstab` makes such a
+        table from long data.
     sup_rows, sup_columns : label or list of labels
-        Supplementary lines: placed on the axes without shaping them. The cells where they meet
-        may be empty. An array's lines are labelled from 0.
+        Supplementary rows and columns: placed on the axes without shaping them. The cells where
+        they meet may be empty. An array's rows and columns are labelled from 0.
     keep_totals : bool
-        True says that lines which look like totals are categories like the rest.
+        True says that rows or columns which look like totals are categories like the rest.
 
     Returns
     -------
     CAResult
+        The places are in ``rows.principal`` and ``columns.principal``, and the inertias in
+        ``eigenvalues``.
     """
     counts = check_counts(table, sup_rows, sup_columns, keep_totals)
     fit = fit_counts(counts)  # runs `correspondence`, then adds labels and notes
@@ -100,12 +107,11 @@ def fit_counts(counts: Counts) -> CAResult:
     """Fit a checked table. Notes are kept but raise no warning, which suits refits and widgets."""
     table = counts.table
     N = table.to_numpy()
-    d, A, B, row_masses, column_masses = clocked(  # shows a clock if the table is huge
-        lambda: correspondence(N), "Finding the axes", long=N.size * min(N.shape) > 1e9
-    )
+    huge = N.size * min(N.shape) > 1e9  # then a clock shows while it works
+    found = clocked(lambda: correspondence(N), "Finding the axes", long=huge)
+    d, A, B, row_masses, column_masses = found
     eigenvalues = pd.Series(d**2, numbered(len(d), "axis"), name="inertia")
-    high, low = A.max(axis=0), -A.min(axis=0)  # the two ends settle the sign, unless they tie
-    signs = leading_signs(A) if np.isclose(high, low).any() else np.sign(high - low)
+    signs = leading_signs(A)
 
     def cloud(coordinates: Array, masses: Array, lines: pd.DataFrame) -> ActiveProfiles:
         """The rows or columns as points, with each axis stretched by its singular value."""

@@ -11,7 +11,8 @@ from ccalearn.inputs.sample import Sample, Sets
 from ccalearn.inputs.sets import check_sets
 from ccalearn.inputs.settings import Components, Keep, check_components, is_list
 from ccalearn.methods.linalg import principal_axes, whiten
-from ccalearn.methods.standardising import Standardised, solution_of, standardise
+from ccalearn.methods.loadings import solution_of
+from ccalearn.methods.standardising import Standardised, standardise
 from ccalearn.methods.tuning import Weights, fit_and_tune
 from ccalearn.results import diagnosis
 from ccalearn.results.kinds import CCAFit, PenalisedFit
@@ -19,10 +20,10 @@ from ccalearn.results.solution import Solution
 
 
 def canonical_pairs(X: Array, Y: Array) -> tuple[Array, Array, Array]:
-    """The canonical correlations r and weights A and B of two sets of centred columns.
+    """The canonical correlations r and weights A and B of two arrays of centred columns.
 
-    The variates are U = X @ A and V = Y @ B. Here they have length 1, and `canonical_solution`
-    rescales them to variance 1. The wider set's weights end in spare columns that are in no pair.
+    The variates are U = X @ A and V = Y @ B, and here they have length 1. The wider set's weights
+    end in spare columns, which are in no pair but which the tests of later lessons need.
     """
     # 1. Whiten: swap each set for an orthonormal basis, Qx = X @ Wx. It has the same linear
     #    combinations as X, but its columns are uncorrelated and have length 1.
@@ -54,12 +55,12 @@ def cca(
 ) -> CCAFit | PenalisedFit:
     """Find the linear combinations of X's columns and of Y's that correlate most, pair by pair.
 
-    This is lesson 01's method, which `canonical_pairs` spells out at the top of this file::
+    This is lesson 01's method, which `ccalearn.methods.cca.canonical_pairs` spells out::
 
         Qx, Qy = orthonormal bases of the centred X and Y
         M = Qx.T @ Qy
-        G, r, Ht = np.linalg.svd(M)     # r holds the canonical correlations
-        U, V = Qx @ G, Qy @ Ht.T        # the variates, which are also X @ A and Y @ B
+        G, r, Ht = np.linalg.svd(M, full_matrices=False)   # r holds the canonical correlations
+        U, V = Qx @ G, Qy @ Ht.T                           # the variates, but for scale and sign
 
     Parameters
     ----------
@@ -88,12 +89,12 @@ def cca(
     if pca is not None:  # an option for later lessons
         return cca_of_components(sets, pca, folds, groups, rng)
 
-    x, y = standardise(sets.sample)  # centred, with any covariates removed
+    x, y = standardise(sets.sample)  # stand-ins for the centred columns, at the same angles
     r, A, B = canonical_pairs(x.values, y.values)
     solution = canonical_solution(x, y, r, A, B)  # adds loadings, and chooses the signs
 
     notes = diagnosis.of_cca(sets, solution)  # anything odd about the data, in words
-    return CCAFit(sets, solution, procedure=solve, notes=notes)
+    return CCAFit(sets, solution, procedure=solve, notes=notes)  # it keeps `solve` for refitting
 
 
 def solve(sample: Sample) -> Solution:
@@ -103,21 +104,20 @@ def solve(sample: Sample) -> Solution:
 
 
 def canonical_solution(x: Standardised, y: Standardised, r: Array, A: Array, B: Array) -> Solution:
-    """The pairs as a Solution, with what the tests of their correlations need.
-
-    `solution_of` scales the variates, chooses their signs and finds the loadings. The lines before
-    it matter only when a correlation is 1, or very nearly.
-    """
+    """The pairs as a Solution, with what the tests of their correlations need."""
     r = np.minimum(r, 1)  # rounding can carry it just past 1
-    unexplained = 1 - r**2
+    # Two sets that together need more dimensions than the rows have must overlap, and give r = 1.
+    forced = min(len(r), max(0, A.shape[1] + B.shape[1] - x.dimensions))
+    r[:forced] = 1
+    solution = solution_of(x, y, r, A, B, canonical=True)  # the loadings, signs and units
+
+    unexplained = 1 - r**2  # the tests are built from this
     if r[0] > 0.999:  # subtraction would lose the digits, so measure what one set leaves
         narrow, wide = sorted([x.values @ A, y.values @ B], key=lambda Q: Q.shape[1])
         left = narrow - wide @ np.linalg.lstsq(wide, narrow, rcond=None)[0]
         unexplained = np.linalg.svd(left, compute_uv=False)[::-1] ** 2
-    # Two sets that together need more dimensions than the rows have must overlap.
-    forced = min(len(r), max(0, A.shape[1] + B.shape[1] - x.dimensions))
-    r[:forced], unexplained[:forced] = 1, 0
-    return replace(solution_of(x, y, A, B, r), unexplained=unexplained, n_forced=forced)
+        unexplained[:forced] = 0
+    return replace(solution, unexplained=unexplained, n_forced=forced)  # a copy, with these added
 
 
 def cca_of_components(

@@ -16,9 +16,9 @@ ROUNDING = 1000 * EPS  # a direction this much shorter than the longest is only 
 
 def whiten(X: Array) -> tuple[Array, Array]:
     """An orthonormal basis Q of X's columns, and the weights W that build it: Q = X @ W."""
-    # As in lesson 01, X = Q @ R is the QR decomposition, and so W is the inverse of R.
+    # Q, R = np.linalg.qr(X) gives X = Q @ R, so W is the inverse of R. This finds R more quickly.
     if 0 < X.shape[1] <= len(X) and (R := _r_of_qr(X.T @ X)) is not None:
-        W = _lapack().dtrtri(R)[0]  # np.linalg.inv(R), but quicker, since R is triangular
+        W = _lapack().dtrtri(R)[0]  # np.linalg.inv(R), using the zeros below R's diagonal
         return X @ W, W
     # If a column (nearly) repeats the others, the principal components are the basis.
     Q, d, V = principal_axes(X)
@@ -38,7 +38,7 @@ def principal_axes(X: Array, keep: int | None = None) -> tuple[Array, Array, Arr
     rounding = max(ROUNDING, EPS * len(X)) * np.sqrt(squares[0])
     if safe == len(squares) or np.linalg.norm(X @ V[:, safe:]) <= rounding:
         d, V = np.sqrt(squares[:safe]), V[:, :safe].copy()
-        return X @ (V / d), d, V
+        return ((V / d).T @ X.T).T, d, V  # X @ (V / d), with each column stored in one piece
     Q, d, Vt = np.linalg.svd(X, full_matrices=False)
     rank = np.count_nonzero(d[:keep] > rounding)
     return Q[:, :rank], d[:rank], Vt[:rank].T
@@ -64,10 +64,13 @@ def triangular_factor(chunks: Callable[[], Iterator[Array]]) -> Array:
 
 
 def _r_of_qr(products: Array) -> Array | None:
-    """The R of a table's QR decomposition from its cross-products, or None if that is not safe."""
+    """The R of X's QR decomposition from the cross-products X.T @ X, or None if that is not safe.
+
+    R.T @ R is also X.T @ X, and Cholesky's method finds such an R without looking at X again.
+    """
     cholesky, lowered = _lapack().dpotrf, products.copy()
     np.fill_diagonal(lowered, (1 - SAFE_EIGENVALUE) * products.diagonal())
-    # This fails unless every eigenvalue of the columns' cosines is safe.
+    # With the diagonal lowered, it fails unless every eigenvalue of the columns' cosines is safe.
     failed = cholesky(lowered.T, overwrite_a=True, clean=False)[1]
     return None if failed else cholesky(products.T)[0]
 

@@ -1,4 +1,4 @@
-"""The way into every two-set method and out again: standardised columns, then a Solution."""
+"""The way into every two-set method: columns centred, cleared of covariates and of length 1."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,15 +14,14 @@ from ccalearn.inputs.limits import NUMBERS_PER_BATCH, watched
 from ccalearn.inputs.sample import Sample, centred_within, group_means
 from ccalearn.methods import linalg
 from ccalearn.methods.linalg import EPS, column_lengths, raw_weights, reciprocal
-from ccalearn.results.display import leading_signs
-from ccalearn.results.solution import Side, Solution
+from ccalearn.results.solution import Side
 
 
 @dataclass(frozen=True, eq=False)
 class Standardised:
     """One set, centred and with the covariates removed, and what was taken out of it.
 
-    Its `values` may have fewer rows than the data: see `standardise`.
+    Its `values` may be stand-ins, with the same angles in fewer rows: see `standardise`.
     """
 
     values: Array  # each column has the given `length`, or is all zero if it never varies
@@ -49,17 +48,28 @@ class Standardised:
                 return (Q / weight)[back], d, V
         return linalg.principal_axes(X)
 
+    def unit_variates(self, A: Array) -> Array:
+        """The weights A, rescaled so that each of their variates has length 1."""
+        return A * reciprocal(column_lengths(self.values @ A))
+
     def weighted(self, A: Array) -> Side:
-        """Just enough to score new rows: A in the columns' units, for variates of variance 1."""
-        A = A * self.length[:, None] * reciprocal(column_lengths(self.values @ A))
-        return replace(self.side, weights=raw_weights(A, self.side.sd))
+        """Just enough to score new rows: A in the columns' own units."""
+        # Weights that make length 1 from columns of length 1 also make SD 1 from columns of SD 1.
+        # So it only remains to divide by the SDs, and the variates have variance 1.
+        return replace(self.side, weights=raw_weights(A * self.length[:, None], self.side.sd))
 
 
 def standardise(sample: Sample, names: str = "XY") -> list[Standardised]:
     """Centre the named sets, remove the covariates, and scale each column to length 1.
 
-    Only the angles between columns matter, so two tall sets come back with the same angles in far
-    fewer rows. Everything after this step then costs the same for any n.
+    Without covariates, a set's `values` have the lengths and angles of::
+
+        centred = X - X.mean(axis=0)
+        centred / np.linalg.norm(centred, axis=0)
+
+    CCA needs nothing but those, so two tall sets come back as stand-ins with far fewer rows: the R
+    of their QR decomposition. Every later step then costs the same for any n. The rest of this file
+    serves covariates, speed and rounding, and no lesson depends on it.
     """
     n, strata = len(sample.X), sample.strata
     blocks = [sample.Z, *(getattr(sample, name) for name in names)]
@@ -145,34 +155,3 @@ def without_rounding(X: Array, size: Array) -> Array:
     Q, d, V = linalg.principal_axes(X)
     real = d > min(rounding, d[0] / 2)
     return X if real.all() else Q[:, real] * d[real] @ V[:, real].T * (size > 0)
-
-
-def solution_of(
-    x: Standardised, y: Standardised, A: Array, B: Array, r: Array | None = None
-) -> Solution:
-    """From weights for the standardised columns to signed variates of variance 1.
-
-    Only a CCA passes its correlations r. Its A or B may end in variates without a partner.
-    """
-    U, V, k = x.values @ A, y.values @ B, min(A.shape[1], B.shape[1])
-    u, v = reciprocal(column_lengths(U)), reciprocal(column_lengths(V))
-    U *= u
-    V *= v
-    sides, signs = [], None
-    for one, W, own, other in ((x, A * u, U, V), (y, B * v, V, U)):
-        # A column that never varies has no correlation with anything.
-        varies = one.side.sd > 0
-        length = np.where(varies, one.length, np.nan)[:, None]
-        L = one.values.T @ own / length
-        signs = leading_signs(L[:, :k]) if signs is None else signs
-        W[:, :k] *= signs
-        L[:, :k] *= signs
-        W = raw_weights(W * one.length[:, None], one.side.sd)
-        if r is not None and W.shape[1] == varies.sum():  # the variates span the whole set
-            cross = L[:, :k] * r
-        else:
-            cross = one.values.T @ other[:, :k] / length * signs
-        paired = replace(one.side, weights=W[:, :k], loadings=L[:, :k], cross_loadings=cross)
-        sides.append(replace(paired, all_weights=W, all_loadings=L))
-    r = np.einsum("ik,ik->k", U, V).clip(-1, 1) if r is None else r
-    return Solution(sides[0], sides[1], r, x.covariate_mean, x.covariate_weights, x.dimensions)

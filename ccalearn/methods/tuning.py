@@ -13,7 +13,8 @@ from ccalearn.inputs.limits import watched
 from ccalearn.inputs.sample import Sample, Sets
 from ccalearn.inputs.settings import check_grid, is_list, require_moderate_units
 from ccalearn.methods.linalg import column_lengths, reciprocal
-from ccalearn.methods.standardising import Standardised, solution_of, standardise
+from ccalearn.methods.loadings import solution_of
+from ccalearn.methods.standardising import Standardised, standardise
 from ccalearn.results import diagnosis
 from ccalearn.results.display import leading_signs
 from ccalearn.results.kinds import PENALTY_NAMES, ComponentFit, PenalisedFit
@@ -62,7 +63,9 @@ class Procedure:
         curve = self.curve(sample, memo, progress) if self.folds else None
         penalty = self.chosen(curve)
         A, B, objective, unsettled = self.pairs(x, y, penalty[None], self.n_pairs)
-        solution = solution_of(x, y, A, B)
+        A, B = x.unit_variates(A), y.unit_variates(B)
+        r = np.sum((x.values @ A) * (y.values @ B), axis=0).clip(-1, 1)
+        solution = solution_of(x, y, r, A, B)
         return replace(
             solution, objective=objective, unsettled=unsettled, penalty=penalty, curve=curve
         )
@@ -89,7 +92,7 @@ class Procedure:
                 continue
             A, B, *_ = self.pairs(x, y, self.grid, 1)
             signs, held = leading_signs(A), labels == fold
-            sides = x.weighted(A * signs), y.weighted(B * signs)
+            sides = x.weighted(x.unit_variates(A * signs)), y.weighted(y.unit_variates(B * signs))
             trained = Solution(*sides, np.empty(0), x.covariate_mean)
             U[held], V[held] = trained.scores(sample.take(held))
             arbitrary |= self._arbitrary(x, y)

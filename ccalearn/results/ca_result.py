@@ -28,7 +28,7 @@ class Profiles(Points):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ActiveProfiles(Profiles, ActivePoints):
-    """The rows, or the columns, that were fitted."""
+    """The rows, or the columns, that were fitted. `principal` holds their places on the map."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)

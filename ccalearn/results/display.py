@@ -38,9 +38,12 @@ def leading_signs(columns: Array) -> Array:
 
     Entries that tie up to rounding go to the first, so that every machine agrees.
     """
-    size = np.fmax(np.abs(columns), 0)  # a missing entry counts as 0
-    leader = (size >= size.max(axis=0) * (1 - 1e-9)).argmax(axis=0)
-    return np.where(columns[leader, np.arange(columns.shape[1])] < 0, -1.0, 1.0)
+    high, low = np.fmax.reduce(columns), -np.fmin.reduce(columns)  # passing over missing entries
+    signs, tied = np.where(low > high, -1.0, 1.0), np.abs(high - low) <= 1e-9 * high
+    for j in np.flatnonzero(tied):
+        first = np.argmax(np.abs(columns[:, j]) >= high[j] * (1 - 2e-9))
+        signs[j] = -1 if columns[first, j] < 0 else 1
+    return signs
 
 
 def format_pvalue(pvalue: float) -> str:
