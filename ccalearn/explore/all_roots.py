@@ -86,7 +86,7 @@ def all_roots(n: int | Fit = 30, p: int = 3, q: int = 5, *, rng: Seed = 0) -> Li
         sizes = f"n = {n:,}, p = {p:,}, q = {q:,}, in {studies}."
         if forced:
             shade(bulk, [0.992, 1.008], [1.1, 1.1], color=style.Y_COLOUR, zorder=3)
-            rest = " The law is for the other roots." * bool(free.size)
+            rest = " The law is for the other roots." if free.size else ""
             return f"Roots forced to 1: {forced:,} of {roots.shape[1]:,}\n{sizes}{rest}"
         return (
             f"Wachter's law puts the edge of the noise at {short(null_edge(n, p, q))}\n"

@@ -10,6 +10,7 @@ from ccalearn.inputs.counts import check_counts
 from ccalearn.methods.ca import CAResult, fit_counts
 from ccalearn.plot import style
 from ccalearn.plot.labels import place_labels
+from ccalearn.plot.map_content import scaled
 from ccalearn.plot.style import signed
 
 PLANES = {"1 and 2": (1, 2), "1 and 3": (1, 3), "2 and 3": (2, 3)}
@@ -23,17 +24,15 @@ ADVICE = {
 
 def compute(fit: CAResult, scaling: str, axes: list[int], row: int) -> list[Array]:
     """The rows' and columns' places, the feet of a row's projections, and its ratios as shown."""
-    A, B = (side.standard[axes].to_numpy() for side in (fit.rows, fit.columns))
-    d = np.sqrt(fit.eigenvalues[axes].to_numpy())
-    rows, columns = {
-        "symmetric": (A * d, B * d),
-        "row-principal": (A * d, B),
-        "column-principal": (A, B * d),
-        "contribution": (A * d, B * np.sqrt(fit.columns.mass.to_numpy())[:, None]),
-    }[scaling]
+    inertias = fit.eigenvalues[axes]
+    rows = scaled(fit.rows, "rows", scaling, inertias)
+    columns = scaled(fit.columns, "columns", scaling, inertias)
     onto = rows[[row]] if scaling == "column-principal" else columns
     feet = onto * (columns @ rows[row] / np.sum(onto**2, axis=1))[:, None]
-    return [rows, columns, feet[: 0 if scaling == "symmetric" else None], 1 + B @ (A[row] * d)]
+    if scaling == "symmetric":  # this map has no projections to read
+        feet = feet[:0]
+    ratios = 1 + fit.columns.standard[axes].to_numpy() @ fit.rows.principal[axes].to_numpy()[row]
+    return [rows, columns, feet, ratios]
 
 
 def ca_map() -> Live:

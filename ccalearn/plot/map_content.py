@@ -81,6 +81,17 @@ def variable_name(fit: MapFit, side: str) -> str:
     return "" if name is None else str(name)
 
 
+def scaled(points: Points, side: str, scaling: str, inertias: pd.Series) -> Array:
+    """One side's places under a scaling, on the axes whose inertias are given."""
+    axes = inertias.index
+    standard = points.principal[axes].to_numpy() / np.sqrt(points.eigenvalues[axes].to_numpy())
+    if side != ARROWS[scaling]:
+        return standard * np.sqrt(inertias.to_numpy())
+    if scaling == "contribution":
+        return standard * np.sqrt(points.mass.to_numpy())[:, None]
+    return standard
+
+
 def map_points(
     fit: MapFit,
     scaling: str = "symmetric",
@@ -113,11 +124,7 @@ def map_points(
             most = MOST_CATEGORIES if side == "columns" else 0
         for points in filter(None, [getattr(fit, side), getattr(fit, f"sup_{side}", None)]):
             active, labels = isinstance(points, ActivePoints), points.mass.index.tolist()
-            xy = points.principal[chosen].to_numpy() / np.sqrt(fit.eigenvalues[chosen].to_numpy())
-            if side != ARROWS[scaling]:
-                xy = xy * np.sqrt(inertias.to_numpy())
-            elif scaling == "contribution":
-                xy = xy * np.sqrt(points.mass.to_numpy())[:, None]
+            xy = scaled(points, side, scaling, inertias)
             part = {
                 "side": side,
                 "group": side,
