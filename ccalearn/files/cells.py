@@ -54,8 +54,7 @@ def marks(cell: Cell) -> str:
     if not isinstance(cell, str):
         return ".,"
     figure = split_unit(cell)[0]
-    point, comma = NUMBER["."].fullmatch(figure), NUMBER[","].fullmatch(figure)
-    return ("." if point else "") + ("," if comma else "")
+    return "".join([mark for mark in NUMBER if NUMBER[mark].fullmatch(figure)])
 
 
 def is_number(cell: Cell) -> bool:

@@ -20,6 +20,8 @@ from ccalearn.files.cells import MISSING, Cell, as_text, is_number, marks, quant
 from ccalearn.inputs.errors import DataError
 
 CODE = re.compile(r"0+[1-9]|00+\.0*[1-9]|\d{16,}$")  # 007, 008.45, or more digits than a float has
+TICKS = re.compile("|".join(["[1-9]", *(f"{i},[{i + 1}-9]" for i in range(1, 9))]))  # 3 or 1,3
+TRUTHS = {"true": True, "false": False}
 
 
 class Column:
@@ -38,25 +40,16 @@ class Column:
 
     def kind(self) -> Literal["text", "codes", "Booleans", "numbers"]:
         # Many different cells that are all of one kind need no further look.
-        first = set(self.cells[:200]) - MISSING
-        kinds = set(map(_is_prose, first)) if len(first) > 100 else None
-        if kinds == {True}:
-            return "text"
-        digits = (cell.replace(".", "", 1).isdigit() for cell in self.written())
-        if any(map(CODE.match, self.written())) and all(digits):
-            return "codes"
-        if kinds == {False}:
-            return "numbers"
-        present = {cell: n for cell, n in self.counts.items() if cell not in MISSING}
-        if present and all(str(cell).lower() in ("true", "false") for cell in present):
-            return "Booleans"
+        present = dict.fromkeys(set(self.cells[:200]) - MISSING, 1)
+        if len(present) <= 100 or len(set(map(_is_prose, present))) > 1:
+            present = {cell: n for cell, n in self.counts.items() if cell not in MISSING}
         # One word that is often repeated among varied numbers, such as ND, stands for a gap.
         words = [n for cell, n in present.items() if _is_prose(cell)]
-        mostly = 2 * sum(words) > sum(present.values()) and 2 * len(words) >= len(present)
-        return "text" if mostly else "numbers"
-
-    def mapped(self, values: dict[Any, Any]) -> Array:
-        return np.array([values[cell] for cell in self.cells.tolist()])
+        if 2 * sum(words) > sum(present.values()) and 2 * len(words) >= len(present):
+            truths = all(str(cell).lower() in TRUTHS for cell in present)
+            return "Booleans" if truths else "text"
+        digits = (cell.replace(".", "", 1).isdigit() for cell in self.written())
+        return "codes" if any(map(CODE.match, self.written())) and all(digits) else "numbers"
 
     def labels(self, gaps: Iterable[str] = ("", "<NA>")) -> Array:
         """The column as text, with None in its gaps."""
@@ -67,13 +60,9 @@ class Column:
 
     def ticked_pair(self) -> str | None:
         """A cell such as 1,3, if the column could list ticked boxes. Halves are decimals."""
-        pairs = []
-        for cell in self.written():
-            if re.fullmatch("[1-9],[1-9]", cell) and cell[0] < cell[2]:
-                pairs.append(cell)
-            elif not re.fullmatch("[1-9]", cell):
-                return None
-        return next((pair for pair in pairs if pair[2] != "5"), None)
+        if not all(map(TICKS.fullmatch, self.written())):
+            return None
+        return next((cell for cell in self.written() if cell[2:] not in ("", "5")), None)
 
     def suggests_thousands(self) -> bool:
         """Whether the column has 2.400 beside 990. No program writes decimals like that."""
@@ -88,46 +77,42 @@ def _is_prose(cell: Cell) -> bool:
     return cell not in MISSING and not (is_number(cell) or is_number(as_text(cell).strip("()-")))
 
 
-def votes(columns: Iterable[Column]) -> Counter[str]:
-    """How many cells are numbers only with the point, and how many only with the comma."""
-    tally: Counter[str] = Counter()
-    for column in columns:
-        for cell in () if column.ticked_pair() else column.written():
-            if "." in cell or "," in cell:
-                tally[marks(cell)] += column.counts[cell]
-        if tally["."] + tally[","] > 100:
-            break
-    return tally
-
-
-def decimal_mark(columns: dict[str, Column], rows: Array, sep: str | None, text: list[str]) -> str:
-    """The one decimal mark of a file."""
-    tally = votes(columns.values())
+def decimal_mark(
+    columns: dict[str, Column], rows: Array, sep: str, given: dict[str, Any]
+) -> tuple[str, bool]:
+    """The one decimal mark of a file, and whether it is beyond doubt."""
+    if given["decimal"]:
+        return given["decimal"], True
+    votes: Counter[str] = Counter()
+    for column in columns.values():
+        if votes["."] + votes[","] <= 100 and not column.ticked_pair():
+            for cell in (cell for cell in column.written() if "." in cell or "," in cell):
+                votes[marks(cell)] += column.counts[cell]
     # Between commas, any point settles it: "3,1" may be two ticked boxes.
     cells = (cell for column in columns.values() for cell in column.written())
     points = sep == "," and any("." in cell and "." in marks(cell) for cell in cells)
-    mark = "," if tally[","] > tally["."] and not points else "."
+    mark = "," if votes[","] > votes["."] and not points else "."
     for name, column in columns.items():
         # A few such pairs are chance, if other columns have decimal commas.
         pair = column.ticked_pair()
         if pair and (mark == "." or sum("," in as_text(cell) for cell in column.cells) > 5):
             raise DataError(
                 f"Column '{name}' has '{pair}', which could be ticked boxes or a decimal. Pass "
-                f'text={[*text, name]} for boxes, or decimal="," for numbers.'
+                f'text={[*given["text"], name]} for boxes, or decimal="," for numbers.'
             )
     # One slip of the finger must not make every other number a thousand times larger.
-    for name, column in columns.items() if tally[mark] < 2 else ():
+    for name, column in columns.items() if votes[mark] < 2 else ():
         usual = mark == "." and sep in (",", " ") and not column.suggests_thousands()
         for cell in column.written():
             sign = re.search(r"[.,](?=\d\d\d)", cell)
-            settled = sign and ((tally[mark] or usual) if sign[0] == mark else points)
+            settled = sign and ((votes[mark] or usual) if sign[0] == mark else points)
             if sign and not settled and marks(cell) == ".,":
                 raise DataError(
                     f"In row {rows[column.cells == cell][0]}, '{cell}' in column '{name}' could be "
                     f"{cell.replace(sign[0], '')} or a number with three decimals. Name the "
                     'decimal mark of the file: decimal="." or decimal=",".'
                 )
-    return mark
+    return mark, votes[mark] > 1
 
 
 def numbers(name: str, column: Column, rows: Array, mark: str, given: dict[str, Any]) -> Array:
@@ -160,4 +145,4 @@ def numbers(name: str, column: Column, rows: Array, mark: str, given: dict[str, 
             f"Column '{name}' has '{max(units)}' on only some of its numbers. Write them all in "
             f"one unit. {or_text}"
         )
-    return column.mapped(values)
+    return np.array([values[cell] for cell in column.cells.tolist()])

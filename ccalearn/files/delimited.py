@@ -80,8 +80,6 @@ def separator(lines: list[str]) -> str:
 class TextSheet(sheets.Sheet):
     """A sheet whose rows stay as written until they are needed."""
 
-    sep: str
-
     def __init__(self, data: bytes, sep: str | None, encoding: str | None) -> None:
         text, self.notes = decode(data, encoding)
         text = plain(text)
@@ -89,8 +87,10 @@ class TextSheet(sheets.Sheet):
         sep = self.sep = sep or separator(lines)
         if len(sep) != 1 or sep in '"\r\n' or not sep.isascii():
             raise DataError(f'sep must be one ASCII character, such as ";" or " ", not {sep!r}.')
-        spaced = (n for n, line in enumerate(lines[:30], 1) if sep == "," and ", " in line)
-        self.sentences = [n for n in spaced if not re.search(r'"|^,|,\S', lines[n - 1])]
+        ends = [line for line in lines[:30] + text[-1000:].split("\n") if line]
+        spaced = [x for x in ends if 0 < x.removesuffix(sep).count(sep) == x.count(f"{sep} ")]
+        if sep in ",;" and 2 * len(spaced) <= len(ends):  # or the space is this file's habit
+            self.sentences = [[cell.strip() for cell in line.split(sep)] for line in spaced]
 
         # R quotes all its text, so there an NA outside quotation marks is a gap even among words.
         between = re.escape(sep)

@@ -6,12 +6,14 @@
    above a few categories.
 3. If the row looks like a case, or the next could as well be the names, the file is refused.
 4. Rows of text between the names and the numbers are notes, and so are lines below the table.
-5. Every other row is a case, and needs one cell for each name.
+5. Every other row is a case, and needs one cell for each name. If the first or the last is unlike
+   the rest, a note says so.
 """
 
 import re
 from collections import Counter
-from itertools import islice, zip_longest
+from collections.abc import Iterable
+from itertools import islice, takewhile, zip_longest
 
 import numpy as np
 
@@ -21,6 +23,8 @@ from ccalearn.files.sheets import Sheet, require_size
 from ccalearn.inputs.errors import DataError, joined, listing
 
 Rows = dict[int, list[Cell]]
+YEAR = re.compile(r"(19|20)\d\d")
+FOOTNOTE_MARK = re.compile(r"(?i)[*†‡©]|(?P<credit>source|note|quelle|fuente|fonte)s? ?:")
 
 
 def heading(sheet: Sheet, header: int | None, skip: list[int]) -> tuple[int, list[str], Rows]:
@@ -52,7 +56,7 @@ def _over(rows: Rows, n: int) -> list[tuple[Cell, tuple[Cell, ...]]]:
     return [(cell, under) for cell, under in zip(rows[n], columns, strict=False) if cell != ""]
 
 
-def _filled(cells: list[Cell]) -> set[int]:
+def _filled(cells: Iterable[Cell]) -> set[int]:
     return {j for j, cell in enumerate(cells) if cell != ""}
 
 
@@ -62,26 +66,23 @@ def _is_text(rows: Rows, n: int) -> bool:
     return not (numbers or any(is_word(cell) and cell in under for cell, under in _over(rows, n)))
 
 
-def _heads_numbers(cell: Cell, under: tuple[Cell, ...]) -> bool:
-    return is_word(cell) and sum(map(is_number, under)) > sum(map(is_word, under))
-
-
-def _heads_categories(cell: Cell, under: tuple[Cell, ...]) -> bool:
-    return is_word(cell) and 2 <= len(set(under) - {""}) <= len(under) / 2
+def _headings(rows: Rows, n: int) -> tuple[int, int]:
+    """How many different words of a row stand above numbers, and how many above categories."""
+    words = [(cell, under) for cell, under in _over(rows, n) if is_word(cell)]
+    numbers = {c for c, under in words if sum(map(is_number, under)) > sum(map(is_word, under))}
+    return len(numbers), sum(2 <= len(set(under) - {""}) <= len(under) / 2 for _, under in words)
 
 
 def _labels(cells: list[Cell]) -> list[str]:
     return [as_text(cell) for cell in cells[1:] if cell != ""]
 
 
-def _are_years(cells: list[Cell]) -> bool:
-    return bool(re.fullmatch(r"((19|20)\d\d )+", " ".join([*_labels(cells), ""])))
-
-
 def _find_names(rows: Rows, sheet: Sheet, skip: list[int]) -> tuple[int, int, list[Cell]]:
     """The first and last row of the names, and the names."""
     filled = {n: _filled(cells) for n, cells in rows.items()}
-    wide = [n for n in rows if len(filled[n]) > 1] or list(rows)
+    # A sentence that was split at its commas says no more about the width than a lone cell.
+    solid = [n for n in rows if rows[n] not in sheet.sentences] or list(rows)
+    wide = [n for n in solid if len(filled[n]) > 1] or solid
     tally = Counter(j for n in wide for j in filled[n])
     used = sorted(j for j, count in tally.items() if 2 * count > len(wide)) or sorted(tally)
     needed = set(used[1:] or used)
@@ -94,22 +95,22 @@ def _find_names(rows: Rows, sheet: Sheet, skip: list[int]) -> tuple[int, int, li
         if complete and not alone and not any(map(is_number, rows[n] + rows[n + 1])):
             return n, n + 1, _combined(rows[n], rows[n + 1])
 
-    # A lone cell can fill a narrow table, and so can a sentence that is split at its commas.
     second, *rest = [n for n in rows if n > first and (n in wide or filled[n] >= needed)] or [0]
-    titled = first not in wide or (first in sheet.sentences and second not in sheet.sentences)
-    if rest and titled and second in wide and _is_text(rows, second):
+    if rest and first not in wide and second in wide and _is_text(rows, second):
         misfit = len(rows[first]) != len(rows[second]) or filled[second] - filled[first] - {used[0]}
-        if misfit or any(_heads_numbers(*c) or _heads_categories(*c) for c in _over(rows, second)):
+        if misfit or any(_headings(rows, second)):
             return second, second, rows[second]
-    if rest and _could_be_names(rows, second, titled):
-        raise DataError(
+    if rest and (signs := _signs_of_title(rows, first, second, first not in wide)):
+        question = (
             f"Row {first} could be a title, and row {second} the column names. Pass "
             f"header={second} if so, header={first} if row {second} is data, or "
             f"skip={[*skip, second]} if it is a note."
         )
+        if signs > 1:
+            raise DataError(question)
+        sheet.notes.append(question)  # one sign can be chance
     # A row just above that lacks only one name may be the real header.
-    doubt = len(filled.get(first - 1, ())) >= max(2, len(needed))
-    if _is_case(rows, first, used[0], doubt and first - 1 not in sheet.sentences):
+    if _is_case(rows, first, used[0], first - 1 in wide and len(filled[first - 1]) >= len(needed)):
         raise DataError(
             f"Row {first} is the first with a cell in every column, but it looks like data: "
             f"{listing(map(as_text, rows[first]))}. Pass header={first} if these are the column "
@@ -118,18 +119,24 @@ def _find_names(rows: Rows, sheet: Sheet, skip: list[int]) -> tuple[int, int, li
     return first, first, rows[first]
 
 
-def _could_be_names(rows: Rows, n: int, below_title: bool) -> bool:
-    """Years or new categories could. Below a likely title, so could any text or rising numbers."""
+def _signs_of_title(rows: Rows, first: int, n: int, is_prose: bool) -> int:
+    """Count the signs that row `first` is a title, and that the names are in row n."""
+    labels, below = _labels(rows[n]), _below(rows, n).values()
+    apart = first + 1 not in rows and n + 1 in rows
     if _is_text(rows, n):
+        if is_prose and any(map(is_word, rows[n][1:])):
+            return 2
+        # In a short table, a category that occurs only once is no surprise.
+        signs = apart + _headings(rows, n)[1]
         words_only = not any(is_number(cell) for row in rows.values() for cell in row)
-        new = words_only and sum(_heads_categories(*column) for column in _over(rows, n)) > 1
-        return new or (below_title and any(map(is_word, rows[n][1:])))
-    rising = [x.replace(",", ".") for x in _labels(rows[n]) if re.fullmatch(r"\d+([.,]\d+)?", x)]
-    if not 1 < len(rising) == len(rows[n]) - 1 or rising != sorted(set(rising), key=float):
-        return False
-    if not _are_years(rows[n]):
-        return below_title
-    return not any(re.match(r"\d{4}", x) for row in _below(rows, n).values() for x in _labels(row))
+        return signs if words_only and (signs > 1 or apart or len(below) >= 10) else 0
+    rising = [x.replace(",", ".") for x in labels if re.fullmatch(r"\d+([.,]\d+)?", x)]
+    if not 0 < len(rising) == len(rows[n]) - 1 or rising != sorted(set(rising), key=float):
+        return 0
+    if not all(map(YEAR.fullmatch, labels)):
+        return 2 if is_prose and len(labels) > 1 else 0
+    like_years = any(re.match(r"\d{4}", label) for row in below for label in _labels(row))
+    return 0 if like_years else is_prose + apart + len(labels)
 
 
 def _is_case(rows: Rows, n: int, corner: int, doubt: bool) -> bool:
@@ -140,7 +147,8 @@ def _is_case(rows: Rows, n: int, corner: int, doubt: bool) -> bool:
         return len(pairs) > 1 and (doubt or all(cell in under for cell, under in pairs[1:]))
     # Numbers are names too beside an empty corner, or if they are years or 1, 2, 3, …
     counting = [str(k) for k in range(max(3, len(labels)) + 1)]
-    if rows[n][corner] == "" or _are_years(rows[n]) or labels in (counting[1:], counting[:-1]):
+    years = labels and all(map(YEAR.fullmatch, labels))
+    if rows[n][corner] == "" or years or labels in (counting[1:], counting[:-1]):
         return False
     return any(values) if doubt else all(values)
 
@@ -162,16 +170,14 @@ def _combined(upper: list[Cell], lower: list[Cell]) -> list[Cell]:
 def _pass_notes(top: Rows, header: int, last: int, notes: list[str]) -> int:
     """The last row before the data. A note has several words above numbers, or no row label."""
     passed: list[int] = []
-    for n in _below(top, last):
-        units = {cell for cell, under in _over(top, n) if _heads_numbers(cell, under)}
+    for n in takewhile(lambda n: _is_text(top, n), _below(top, last)):
         unlabelled = [m for m, row in top.items() if m >= header and row[0] == ""] == [n]
-        is_note = len(units) > 1 or (unlabelled and sum(map(is_word, top[n])) > 1)
-        if not (is_note and _is_text(top, n)):
-            break
+        is_note = _headings(top, n)[0] > 1 or (unlabelled and sum(map(is_word, top[n])) > 1)
         # A full row may hold the true names, if the row above is set apart or wordy, as titles are.
         title, text = ("".join(map(as_text, top[m])) for m in (header, n))
-        titled = len(title) > len(text) or (n > last + 1 and n + 1 in top)
-        if titled and not passed and _filled(top[n]) == _filled(top[header]):
+        wordy = len(title) > len(text) or title.count(" ") >= len(top[header]) / 4
+        titled = not passed and (wordy or (n > last + 1 and n + 1 in top))
+        if not is_note or (titled and _filled(top[n]) == _filled(top[header])):
             break
         passed.append(n)
     if passed:
@@ -182,28 +188,51 @@ def _pass_notes(top: Rows, header: int, last: int, notes: list[str]) -> int:
     return max(passed, default=last)
 
 
+def remark(sheet: Sheet, row: list[Cell]) -> str:
+    """The text of a row that may be no case: a lone word, a sentence or a credit. Otherwise ""."""
+    first, *others = (cell for cell in row if cell != "")
+    sentence = row in sheet.sentences and all(map(is_word, row))
+    credit = (mark := FOOTNOTE_MARK.match(as_text(first))) and mark["credit"]
+    is_remark = is_word(first) and (not others or sentence or credit)
+    return ", ".join(map(as_text, [first, *others])) if is_remark else ""
+
+
+def _pass_footnotes(rows: Rows, width: int, sheet: Sheet, skip: list[int]) -> None:
+    """Take the footnotes out of `rows`. In a narrow table a lone word may as well be a case."""
+    last = list(takewhile(lambda n: remark(sheet, rows[n]), islice(reversed(rows), 100)))
+    texts = {n: remark(sheet, rows[n]) or as_text(rows[n][0]) for n in list(rows)[-200:]}
+    for n in reversed(last if width > 2 else last[:5]):
+        text, rest = texts[n], [m for m in texts if m >= n]
+        above = [texts[m] for m in texts if m < n] or [text]
+        apart = n > min(texts) and n - 1 not in [*texts, *skip]
+        mark = FOOTNOTE_MARK.match(text)
+        marked = mark and not any(label.startswith(mark[0]) for label in above)
+        short = len(_filled(rows[n])) == 1 or len(rows[n]) < width
+        if marked or (short and (width > 2 or (width == 2 and apart))):
+            left_out = listing([remark(sheet, rows.pop(m)) for m in rest])
+            sheet.notes.append(f"Left out below the table, as text with no values: {left_out}.")
+            return
+        new_signs = set(re.findall(r"[^\w ]|\d", text)) - set("".join(above))
+        unlike = apart or new_signs or len(text) > 10 + max(map(len, above))
+        if unlike and not mark and list(texts.values()).count(text) == 1:
+            sheet.notes.append(
+                f"Row {n} is read as a case, but '{text}' is unlike those above it. If the "
+                f"footnotes begin there, pass skip={[*skip, *rest]}."
+            )
+            return
+
+
 def body(sheet: Sheet, names: list[str], start: int, skip: list[int]) -> tuple[Array, list[Array]]:
     """The numbers of the rows that hold cases, and their columns of cells."""
     rows = {n: row for n, row in sheet.rows() if n >= start and n not in skip}
-    width = max(len(names), *map(len, rows.values()))
-    require_size(width * max(rows), "cells")
-    footnotes: list[Cell] = []
-    # Below two columns, a lone word may be a case with a gap, unless it is set apart.
-    for n in reversed(list(rows)) if (named := sum(map(bool, names))) > 1 else ():
-        cells = [cell for cell in rows[n] if cell != ""]
-        if len(cells) > 1 or not is_word(cells[0]) or (named == 2 and n - 1 in rows):
-            break
-        footnotes.insert(0, cells[0])
-        del rows[n]
+    require_size(max(len(names), *map(len, rows.values())) * max(rows), "cells")
+    # A column of row labels counts towards the width, though it may have no name.
+    _pass_footnotes(rows, len(_filled(names) | _filled(rows[start])), sheet, skip)
     if not rows:
         raise DataError("There are no data below the column names. Check the file.")
-    if footnotes:
-        sheet.notes.append(
-            f"Left out below the table, as text with no values: {listing(footnotes)}."
-        )
 
     triangle = list(map(len, rows.values())) == list(range(2, len(names) + 1))
-    least = 0 if triangle else max((j + 1 for j, name in enumerate(names) if name), default=width)
+    least = 0 if triangle else max(_filled(names), default=len(names) - 1) + 1
     for n, row in rows.items():
         if len(row) < least or any(row[len(names) :]):
             raise DataError(
@@ -218,9 +247,7 @@ def body(sheet: Sheet, names: list[str], start: int, skip: list[int]) -> tuple[A
                 f"Row {n} repeats the column names, as if a second table began. Save each table "
                 f"on its own, or join them with skip={[*skip, n]}."
             )
-    grid = np.full((len(rows), len(names)), "", dtype=object)
-    for line, row in zip(grid, rows.values(), strict=True):
-        line[: len(row)] = row[: len(names)]
+    grid = np.array([(row + [""] * len(names))[: len(names)] for row in rows.values()], object)
     return np.array(list(rows)), list(grid.T)
 
 

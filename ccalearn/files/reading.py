@@ -17,7 +17,7 @@ import pandas as pd
 from ccalearn.aliases import Array
 from ccalearn.files import layout, sheets
 from ccalearn.files.cells import MISSING, as_text, is_word, quantity
-from ccalearn.files.column_types import Column, decimal_mark, numbers
+from ccalearn.files.column_types import TRUTHS, Column, decimal_mark, numbers
 from ccalearn.files.delimited import TextSheet
 from ccalearn.files.row_labels import row_labels
 from ccalearn.files.tidy_files import tidy_columns
@@ -172,7 +172,7 @@ def _named(
 
 
 def _typed(
-    found: dict[str, Array], rows: Array, sep: str | None, given: dict[str, Any]
+    found: dict[str, Array], rows: Array, sep: str, given: dict[str, Any]
 ) -> tuple[dict[str, Array], list[str]]:
     """Each column as numbers, Booleans or text, and the names of those that hold codes."""
     data, codes, numeric = dict(found), [], {}
@@ -191,11 +191,10 @@ def _typed(
                 data[name] = column.labels(MISSING)
                 codes.append(name)
             case "Booleans":
-                truths = {cell: cell.lower() == "true" for cell in column.written()}
-                data[name] = column.mapped(dict.fromkeys(MISSING, np.nan) | truths)
+                data[name] = np.array([TRUTHS.get(cell.lower(), np.nan) for cell in column.cells])
             case "numbers":
                 numeric[name] = column
-    mark = given["decimal"] or decimal_mark(numeric, rows, sep, given["text"])
+    mark = decimal_mark(numeric, rows, sep, given)[0]
     # A code such as -99 may be written as -99.00, so it is compared as a number too.
     no_value = [n for code in given["missing"] if (n := quantity(code, mark)[0]) is not None]
 

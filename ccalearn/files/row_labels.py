@@ -31,24 +31,18 @@ def row_labels(data: dict[str, Array], notes: list[str]) -> str | Literal[False]
     unique = _are_unique(values)
     leads = first == "" or (unique and (values.dtype == object or UNIT_NAME.fullmatch(first)))
     chosen: str | Literal[False] = first if leads else False
-    remedy = "If it is a variable, pass index=False or name the labels with index=."
-    for name in names:
+    for name in names[1:] if leads else names:
         column, named = data[name], ID_NAME.fullmatch(name)
-        if (
-            name == chosen
-            or column.dtype == object
-            or not (named or _counts(column, name == first))
-        ):
+        if column.dtype == object or not (named or _counts(column, name == first)):
             continue
-        if chosen is False and _are_unique(column):
-            chosen = name
-            if not named:
-                notes.append(
-                    f"Column '{name}' counts the rows, so it became their labels. {remedy}"
-                )
-        else:
+        remedy = "If it is a variable, pass index=False or name the labels with index=."
+        if chosen is not False or not _are_unique(column):
             data[name] = np.array([None if np.isnan(x) else as_text(x) for x in column], object)
             notes.append(f"Column '{name}' looks like an identifier, so it is text. {remedy}")
+            continue
+        chosen = name
+        if not named:
+            notes.append(f"Column '{name}' counts the rows, so it became their labels. {remedy}")
     if chosen is False and unique and len(values) >= 3:
         steps, dense = np.diff(values), np.ptp(values) < 1.25 * len(values)
         if np.ptp(steps) == 0 or (len(values) >= 10 and (dense or steps.min() > 0)):

@@ -40,8 +40,8 @@ def require_size(size: int, unit: str) -> None:
 class Sheet:
     """Rows of cells, numbered from 1 as in a spreadsheet."""
 
-    sep: str | None = None  # the character between cells, in a text file
-    sentences: Collection[int] = ()  # rows whose commas may be punctuation
+    sep = ""  # the character between cells, in a text file
+    sentences: Collection[list[Cell]] = ()  # rows whose separators may be punctuation
 
     def __init__(self, grid: Iterable[list[Any]], notes: Iterable[str] = ()) -> None:
         self.grid = [[cell if type(cell) is float else _cell(cell) for cell in row] for row in grid]

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ccalearn.aliases import Array
-from ccalearn.files.column_types import Column, votes
+from ccalearn.files.column_types import Column, decimal_mark
 from ccalearn.files.delimited import TextSheet
-from ccalearn.files.layout import Rows
+from ccalearn.files.layout import Rows, remark
 
 # Before version 3.1, pandas can get the last digit wrong, and has a cure only for the point.
 EXACT: dict[str, dict[str, Any]] = {".": {"float_precision": "round_trip"}}
@@ -30,26 +30,22 @@ def tidy_columns(
     """The columns of a file whose first cases are `top`, or None."""
     sample = [Column(cells) for cells in zip_longest(*top.values(), fillvalue="")]
     absent_words = any(isinstance(code, str) for code in given["missing"])
-    start = min(top)
-    if absent_words or len(sample) != len(names) or max(given["skip"], default=0) > start:
+    if absent_words or len(sample) != len(names) or max(given["skip"], default=0) > min(top):
         return None
     plain = []
     for j, (name, column) in enumerate(zip(names, sample, strict=True)):
         if {name, name or f"column {j + 1}"} & set(given["text"]):
             continue
-        if all(map((WHOLE if name == given["index"] else PLAIN).fullmatch, column.written())):
+        pattern = WHOLE if name == given["index"] else PLAIN
+        if all(map(pattern.fullmatch, column.written())) and not column.ticked_pair():
             plain.append(j)
         elif column.kind() == "numbers":
             return None
-    tally = votes(sample[j] for j in plain)
-    evident = "." if tally["."] > 1 else "," if tally[","] > 1 and sheet.sep != "," else None
-    settled = given["decimal"] or evident
-    if any(c.ticked_pair() or (not settled and c.suggests_thousands()) for c in sample):
-        return None
-    mark = settled or ("." if sheet.sep == "," else "")
-    stream = sheet.stream_from(start)
+    stream = sheet.stream_from(min(top))
     offset = stream.tell()
     try:
+        numeric, rows = {str(j): sample[j] for j in plain}, np.array(list(top))
+        mark, certain = decimal_mark(numeric, rows, sheet.sep, given)
         table = pd.read_csv(
             stream,
             sep=sheet.sep,
@@ -60,27 +56,25 @@ def tidy_columns(
             skip_blank_lines=False,
             skipinitialspace=sheet.sep == " ",
             low_memory=False,
-            **EXACT.get(mark, WHOLE_NUMBERS_ONLY),
+            **EXACT.get(mark if certain or sheet.sep == "," else "", WHOLE_NUMBERS_ONLY),
         )
-    except ValueError:  # such as a row with too many cells
+    except ValueError:  # such as a row with too many cells, or a doubt about the decimal mark
         return None
     columns = [np.asarray(column.array) for _, column in table.items()]
-    if len(columns) != len(sample) or not all(_safe(columns[j], settled) for j in plain):
-        return None
-    return columns if _account_for(sheet, offset, columns) else None
+    safe = len(columns) == len(sample) and all(_safe(columns[j], certain) for j in plain)
+    return columns if safe and _account_for(sheet, offset, columns) else None
 
 
 def _account_for(sheet: TextSheet, offset: int, columns: list[Array]) -> bool:
     """Whether the columns hold the file from `offset` on, with no empty row or footnote."""
-    filled = np.zeros(len(columns[0]), np.int32)
-    for column in columns:
-        filled += column != "" if column.dtype == object else column == column  # not NaN
+    filled = [column != "" if column.dtype == object else ~np.isnan(column) for column in columns]
     words = "\r".join("\r".join(c.tolist()) for c in columns if c.dtype == object)
-    if not filled.all() or filled[-1] < 2 or "\n" in words or '"' in words:
+    last = [column[-1] if full[-1] else "" for column, full in zip(columns, filled, strict=True)]
+    if not np.any(filled, axis=0).all() or remark(sheet, last) or "\n" in words or '"' in words:
         return False
     # pandas fills out a short row and reads 007 as 7, so count what the words do not explain.
     rest = _tally(memoryview(sheet.data)[offset:], sheet.sep) - _tally(words.encode(), sheet.sep)
-    return rest.tolist() == [len(filled) * (len(columns) - 1), 0]
+    return rest.tolist() == [len(columns[0]) * (len(columns) - 1), 0]
 
 
 def _tally(data: bytes | memoryview, sep: str) -> Array:
@@ -96,11 +90,11 @@ def _tally(data: bytes | memoryview, sep: str) -> Array:
     return tally
 
 
-def _safe(values: Array, mark: str | None) -> bool:
+def _safe(values: Array, certain: bool) -> bool:
     """Whether pandas found numbers, with no long code among them and no 2.400 beside 990."""
     if values.dtype.kind not in "if" or np.fmax.reduce(values) >= 1e15:
         return False
-    if mark or values.dtype.kind == "i":
+    if certain or values.dtype.kind == "i":
         return True
     whole = values == values.round()
     return not ((whole & (abs(values) >= 100)).any() and (~whole & (abs(values) < 100)).any())
