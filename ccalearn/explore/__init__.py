@@ -1,6 +1,7 @@
 """Widgets: figures that follow their controls, with a still picture where no kernel runs.
 
-Each has a file of its own name, in which `compute` finds the numbers and `draw` shows them.
+Each has a file of its own name, in which `compute` finds the numbers and `draw` shows them. To
+read the numbers' source, run `from ccalearn.explore.ellipse import compute` and then `compute??`.
 """
 
 # Not lazily, as elsewhere: importing a widget's file would then hide the function of that name.

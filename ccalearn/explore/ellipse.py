@@ -7,6 +7,7 @@ from ccalearn.aliases import Array
 from ccalearn.explore.controls import slider, toggle
 from ccalearn.explore.live import Live, panels
 from ccalearn.explore.shapes import arrow
+from ccalearn.methods.linalg import whiten
 from ccalearn.plot import style
 from ccalearn.plot.style import signed
 
@@ -37,7 +38,7 @@ def ellipse() -> Live:
     # Sixty points with variances of exactly 1 and no correlation, to be given exactly S.
     noise = np.random.default_rng(3).standard_normal((60, 2))
     noise -= noise.mean(axis=0)
-    white = noise @ np.linalg.inv(np.linalg.cholesky(np.cov(noise.T))).T
+    white = whiten(noise)[0] * np.sqrt(len(noise) - 1)
 
     figure, (plane, curve) = panels(1.15, 1, height=4.7)
     plane.set(xlim=(-4.4, 4.4), ylim=(-4.4, 4.4), xlabel="x₁", ylabel="x₂", aspect="equal")
@@ -48,11 +49,13 @@ def ellipse() -> Live:
         curve.plot([lip, edge, edge, lip], [3.65, 3.65, 4.35, 4.35], color="black", linewidth=1)
 
     def draw(angle: int, correlation: float, sd: float, reveal: bool) -> str:
-        S, variances, eigenvalues, angles = compute(correlation, sd)
+        S, variances, eigenvalues, angles = compute(correlation, sd)  # in ccalearn.explore.ellipse
+        # root.T @ root = S, so root stretches a round cloud, or a circle, into the shape of S.
         a, root = direction(angle), np.linalg.cholesky(S).T
         points = white @ root
+        circle = direction(2 * ANGLES)  # all the way round
         shadows = np.outer(points @ a, a)
-        plane.plot(*(2 * direction(2 * ANGLES) @ root).T, color=style.X_COLOUR, linewidth=2)
+        plane.plot(*(2 * circle @ root).T, color=style.X_COLOUR, linewidth=2)
         plane.plot(*style.segments(points, shadows), color="0.8", linewidth=0.6, zorder=1)
         plane.plot(*points.T, "o", color=style.X_COLOUR, markersize=3.5, alpha=0.7)
         plane.plot(*shadows.T, "o", color=style.OBSERVED, markersize=3)

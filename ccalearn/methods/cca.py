@@ -22,8 +22,8 @@ from ccalearn.results.solution import Solution
 def canonical_pairs(X: Array, Y: Array) -> tuple[Array, Array, Array]:
     """The canonical correlations r and weights A and B of two arrays of centred columns.
 
-    The variates are U = X @ A and V = Y @ B, and here they have length 1. The wider set's weights
-    end in spare columns, which are in no pair but which the tests of later lessons need.
+    The variates are U = X @ A and V = Y @ B, and here they have length 1. Times √(n − 1) they have
+    variance 1, and then A and B are the weights that `cca` reports, but for sign.
     """
     # 1. Whiten: swap each set for an orthonormal basis, Qx = X @ Wx. It has the same linear
     #    combinations as X, but its columns are uncorrelated and have length 1.
@@ -35,6 +35,7 @@ def canonical_pairs(X: Array, Y: Array) -> tuple[Array, Array, Array]:
 
     # 3. The SVD turns both bases, into Qx @ G and Qy @ Ht.T, until each column correlates only
     #    with its partner. Those correlations r are the singular values, largest first.
+    #    Without full_matrices=False, the wider set also keeps its spare columns, for the tests.
     G, r, Ht = np.linalg.svd(M)
 
     # 4. Whitening and then turning, as weights on the columns that we began with.
@@ -89,9 +90,12 @@ def cca(
     if pca is not None:  # an option for later lessons
         return cca_of_components(sets, pca, folds, groups, rng)
 
-    x, y = standardise(sets.sample)  # stand-ins for the centred columns, at the same angles
+    # To save time, `values` are not rows of data. They are short stand-ins that have the same
+    # dot products as the standardised columns, and CCA needs nothing else.
+    x, y = standardise(sets.sample)
     r, A, B = canonical_pairs(x.values, y.values)
-    solution = canonical_solution(x, y, r, A, B)  # adds loadings, and chooses the signs
+    # Scale the weights, choose the signs, and add loadings: columns' correlations with variates.
+    solution = canonical_solution(x, y, r, A, B)
 
     notes = diagnosis.of_cca(sets, solution)  # anything odd about the data, in words
     return CCAFit(sets, solution, procedure=solve, notes=notes)  # it keeps `solve` for refitting

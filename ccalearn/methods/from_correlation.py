@@ -16,6 +16,11 @@ from ccalearn.results.solution import Side
 def cca_from_correlation(R: Any, x: Any, y: Any, *, n: int) -> CCAFit:
     """CCA from a correlation or covariance matrix.
 
+    CCA needs only the angles between columns, so any columns with these correlations will do::
+
+        root = a matrix with root.T @ root = R
+        r, A, B = canonical_pairs(root[:, :p], root[:, p:])    # X has the first p variables
+
     Parameters
     ----------
     R : DataFrame or array
@@ -33,13 +38,13 @@ def cca_from_correlation(R: Any, x: Any, y: Any, *, n: int) -> CCAFit:
         With weights, loadings and redundancy, ready for `wilks_test`, `multivariate_tests` and
         `rotate`. Scores and resampling need rows, and are refused.
     """
-    # CCA needs only the angles between columns, so any columns with these correlations will do.
     sets, root, sd = check_matrix(R, x, y, n)
     p = len(sets.x_names)
 
     def standardised(own: slice) -> Standardised:
+        """One set, as `standardise` would give it, with no means and no covariates."""
         ones = np.ones(len(sd[own]))
-        X = without_rounding(root[:, own], ones / EPS**0.5)  # a root keeps half of the digits
+        X = without_rounding(root[:, own], ones / EPS**0.5)  # R's rounding error, rooted
         side = Side(0 * ones, sd[own], np.empty((0, len(ones))))
         return Standardised(X, ones, side, np.empty(0), np.empty((0, 0)), len(sets.rows) - 1)
 

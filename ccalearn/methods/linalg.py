@@ -16,32 +16,33 @@ ROUNDING = 1000 * EPS  # a direction this much shorter than the longest is only 
 
 def whiten(X: Array) -> tuple[Array, Array]:
     """An orthonormal basis Q of X's columns, and the weights W that build it: Q = X @ W."""
-    # Q, R = np.linalg.qr(X) gives X = Q @ R, so W is the inverse of R. This finds R more quickly.
+    # np.linalg.qr(X) gives Q and a second matrix R, with X = Q @ R. So W is the inverse of R, and
+    # we need only R, which has a quicker route.
     if 0 < X.shape[1] <= len(X) and (R := _r_of_qr(X.T @ X)) is not None:
         W = _lapack().dtrtri(R)[0]  # np.linalg.inv(R), using the zeros below R's diagonal
         return X @ W, W
     # If a column (nearly) repeats the others, the principal components are the basis.
-    Q, d, V = principal_axes(X)
-    return Q, V / d
+    Q, d, H = principal_axes(X)
+    return Q, H / d
 
 
 def principal_axes(X: Array, keep: int | None = None) -> tuple[Array, Array, Array]:
-    """The SVD X = (Q * d) @ V.T, without the directions in which X does not vary."""
+    """The SVD X = (Q * d) @ H.T, without the directions in which X does not vary."""
     if not X.size:
         return X[:, :0], np.empty(0), X.T[:, :0]
     if X.shape[1] > len(X):  # work with whichever side is shorter
         return principal_axes(X.T, keep)[::-1]
     # The eigenvalues of X.T @ X are d², and are quick to find. They serve if each is either safe
     # or belongs to a direction that is only rounding error.
-    squares, V = _leading_eigenvectors(X.T @ X, keep)
+    squares, H = _leading_eigenvectors(X.T @ X, keep)
     safe = np.count_nonzero(squares > SAFE_EIGENVALUE * squares[0])
     rounding = max(ROUNDING, EPS * len(X)) * np.sqrt(squares[0])
-    if safe == len(squares) or np.linalg.norm(X @ V[:, safe:]) <= rounding:
-        d, V = np.sqrt(squares[:safe]), V[:, :safe].copy()
-        return ((V / d).T @ X.T).T, d, V  # X @ (V / d), with each column stored in one piece
-    Q, d, Vt = np.linalg.svd(X, full_matrices=False)
+    if safe == len(squares) or np.linalg.norm(X @ H[:, safe:]) <= rounding:
+        d, H = np.sqrt(squares[:safe]), H[:, :safe].copy()
+        return ((H / d).T @ X.T).T, d, H  # X @ (H / d), with each column stored in one piece
+    Q, d, Ht = np.linalg.svd(X, full_matrices=False)
     rank = np.count_nonzero(d[:keep] > rounding)
-    return Q[:, :rank], d[:rank], Vt[:rank].T
+    return Q[:, :rank], d[:rank], Ht[:rank].T
 
 
 def squared_singular_values(M: Array) -> Array:
@@ -79,11 +80,11 @@ def _leading_eigenvectors(products: Array, keep: int | None) -> tuple[Array, Arr
     """The `keep` largest eigenvalues, or all, and their eigenvectors."""
     size = len(products)
     if keep and size > 8 * keep:  # this routine can stop after the few that are wanted
-        values, V, found, *_ = _lapack().dsyevr(products.T, range="I", il=size - keep + 1, iu=size)
+        values, H, found, *_ = _lapack().dsyevr(products.T, range="I", il=size - keep + 1, iu=size)
         if found == keep:  # ties can defeat it
-            return values[keep - 1 :: -1], V[:, ::-1]
-    values, V = np.linalg.eigh(products)
-    return values[::-1][:keep], V[:, ::-1][:, :keep]
+            return values[keep - 1 :: -1], H[:, ::-1]
+    values, H = np.linalg.eigh(products)
+    return values[::-1][:keep], H[:, ::-1][:, :keep]
 
 
 def _lapack() -> ModuleType:

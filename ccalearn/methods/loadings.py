@@ -11,13 +11,13 @@ from ccalearn.results.solution import Side, Solution
 
 
 def loadings_of(columns: Standardised, source: Standardised, weights: Array) -> Array:
-    """The correlation of each column with each variate, source.values @ weights, of length 1.
+    """Loadings: each column's correlation with each variate, source.values @ weights, of length 1.
 
     A correlation is a cosine (lesson 00b): the product of two vectors, divided by their lengths.
     """
-    X, S = columns.values, source.values
+    X, Y = columns.values, source.values
     # The same product either way, in whichever order is quicker.
-    products = (X.T @ S) @ weights if weights.shape[1] >= X.shape[1] else X.T @ (S @ weights)
+    products = (X.T @ Y) @ weights if weights.shape[1] >= X.shape[1] else X.T @ (Y @ weights)
     length = np.where(columns.side.sd > 0, columns.length, np.nan)  # a constant has no correlation
     return products / length[:, None]
 

@@ -18,13 +18,14 @@ from ccalearn.results.points import ActivePoints, Points
 
 
 def multiple_correspondence(burt: Array, active: Array) -> tuple[Array, Array, Array]:
-    """MCA from the Burt table Z′Z of the 0/1 table Z: inertias, standard coordinates B, masses.
+    """MCA from the Burt table: the inertias, standard coordinates B, and the masses.
 
-    CA of Z needs only M′M, where M holds Z's standardised residuals. That is the Burt table's own
-    table of standardised residuals, whose size does not depend on the number of rows.
+    Z has a column per category, with 1 where a row chose it, and the Burt table is Z.T @ Z. CA of Z
+    needs only M.T @ M, where M holds Z's standardised residuals. That equals the Burt table's own
+    residuals, whatever the number of rows. `active` flags the categories that shape the axes.
     """
     MtM, masses, _ = standardised_residuals(burt)
-    inertias, H = np.linalg.eigh(MtM[np.ix_(active, active)])  # passive categories shape no axis
+    inertias, H = np.linalg.eigh(MtM[np.ix_(active, active)])  # active rows and columns only
     kept = np.flatnonzero(inertias > NO_INERTIA)[::-1]  # largest first
     inertias, H = inertias[kept], H[:, kept]
     B = MtM[:, active] @ H / inertias  # H again, with a row for each passive category too
@@ -32,7 +33,7 @@ def multiple_correspondence(burt: Array, active: Array) -> tuple[Array, Array, A
 
 
 def burt_table(codes: Array, weights: Array | None) -> Array:
-    """Every two-way table of the variables, side by side: Z′Z without building Z."""
+    """Every two-way table of the variables, side by side: Z.T @ Z without building Z."""
     starts, stops = codes.min(axis=1), codes.max(axis=1) + 1
     levels, sizes = codes - starts[:, None], stops - starts
     burt = np.zeros((stops[-1], stops[-1]))

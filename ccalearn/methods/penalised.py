@@ -24,10 +24,11 @@ def ridge_pairs(
 ) -> tuple[Array, ...]:
     """The weights A and B of the first k pairs, and the objective that each maximises.
 
-    A set comes as its SVD, X = (Qx * dx) @ Vx.T, scaled so that X.T @ X is its covariance matrix.
-    Along each principal axis it then has the variance dx². M is CCA's matrix, Qx.T @ Qy.
+    A set comes as `principal_axes(X)`, its SVD X = (Qx * dx) @ Hx.T, with X scaled so that X.T @ X
+    is its covariance matrix. Along each principal axis it then has the variance dx². M is CCA's
+    matrix, Qx.T @ Qy. The objective is a covariance over shrunken SDs: with no shrinkage, it is r.
     """
-    (_, dx, Vx), (_, dy, Vy) = x_axes, y_axes
+    (_, dx, Hx), (_, dy, Hy) = x_axes, y_axes
 
     # 1. Shrink each axis's variance towards 1. With no shrinkage sx is dx; with all, sx is 1.
     sx = np.sqrt((1 - shrinkage[0]) * dx**2 + shrinkage[0])
@@ -38,7 +39,7 @@ def ridge_pairs(
 
     # 3. As in CCA, take the SVD, and express its turns as weights on the columns.
     G, objective, Ht = _leading_svd(M, k)
-    A, B = Vx @ (G / sx[:, None]), Vy @ (Ht.T / sy[:, None])
+    A, B = Hx @ (G / sx[:, None]), Hy @ (Ht.T / sy[:, None])
     return A, B, objective
 
 
@@ -53,7 +54,7 @@ def pls(
 ) -> PenalisedFit:
     """PLS-SVD: the weights of length 1 whose variates have the largest covariance, pair by pair.
 
-    It is `ridge_pairs`, at the top of this file, with a shrinkage of 1: the SVD of X.T @ Y.
+    The weights are the SVD of X.T @ Y. That is also what `ridge_cca` gives at a shrinkage of 1.
 
     Parameters
     ----------

@@ -31,9 +31,10 @@ MOST_SWEEPS = 1000
 
 
 def turn_planes(L: Array, T: Array, tolerance: float) -> Array:
-    """Kaiser's varimax: turn each plane of L @ T to its best angle, until none gains any more.
+    """Varimax: turn each two columns of the loadings L @ T to their best angle, until none gains.
 
-    T is a stack of starting rotations, which all climb at once. Returns where each one ends.
+    Best means that the squared loadings vary most: that variance is the "criterion". T is a stack
+    of starting rotations, such as np.eye(k)[None], which climb at once. Returns where each ends.
     """
     T, moving = T.copy(), np.arange(len(T))
     for _ in range(MOST_SWEEPS):
@@ -42,9 +43,9 @@ def turn_planes(L: Array, T: Array, tolerance: float) -> Array:
             # Read columns i and j as complex numbers: multiplying by exp(−iθ) turns them by θ.
             plane = turning[:, :, i] + 1j * turning[:, :, j]
             squares = (plane @ L.T) ** 2
-            # The criterion is a constant plus the real part of wave·exp(−4iθ): its peak is known.
+            # As θ grows the criterion rises and falls, as the real part of wave·exp(−4iθ) does.
             wave = np.sum(squares**2, axis=1) - np.sum(squares, axis=1) ** 2 / len(L)
-            angle = np.angle(wave + 1e-13) / 4  # a flat plane stays as it is
+            angle = np.angle(wave + 1e-13) / 4  # the peak; a flat plane stays as it is
             plane *= np.exp(-1j * angle)[:, None]
             turning[:, :, i], turning[:, :, j] = plane.real, plane.imag
             gain += np.abs(wave * angle)

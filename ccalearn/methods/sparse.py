@@ -21,10 +21,11 @@ CANDIDATES = 64  # the columns of the narrower set that are searched for one str
 def sparse_pair(X: Array, Y: Array, b: Array, bounds: Array, tolerance: float) -> tuple[Array, ...]:
     """Weights a and b of length 1, with bounded sums of sizes, and the covariance of Xa with Yb.
 
-    Each row of `b` is a starting point, with its own row of `bounds`, so that many climb at once.
-    Last comes a list of the starts that were still moving when the steps ran out.
+    X and Y are centred, and scaled so that X.T @ Y holds their covariances. Each row of the matrix
+    `b` is a starting point, with its own row of `bounds`, so that many climb at once. The variates
+    U and V are then rows too. Last come the starts that were still moving when the steps ran out.
     """
-    a, b, moving = np.ones((len(b), X.shape[1])), b.copy(), np.arange(len(b))
+    a, b, moving = np.ones((len(b), X.shape[1])), b.astype(float), np.arange(len(b))
     for _ in range(MOST_STEPS):
         before, (x_bound, y_bound) = b[moving], bounds[moving].T
         # The best a for this b: each X column's covariance with V, with the small ones cut to 0.

@@ -67,9 +67,9 @@ def standardise(sample: Sample, names: str = "XY") -> list[Standardised]:
         centred = X - X.mean(axis=0)
         centred / np.linalg.norm(centred, axis=0)
 
-    CCA needs nothing but those, so two tall sets come back as stand-ins with far fewer rows: the R
-    of their QR decomposition. Every later step then costs the same for any n. The rest of this file
-    serves covariates, speed and rounding, and no lesson depends on it.
+    CCA needs nothing but those, so two tall sets come back as stand-ins with far fewer rows: the
+    second matrix of np.linalg.qr. Every later step then costs the same for any n. The rest of this
+    file serves covariates, speed and rounding, and no lesson depends on it.
     """
     n, strata = len(sample.X), sample.strata
     blocks = [sample.Z, *(getattr(sample, name) for name in names)]
