@@ -2,8 +2,8 @@
 
 1. The names are the first row with a cell above every column in use, bar the row labels. Rows
    above it are titles. Two rows of text that fill each other's gaps count as one.
-2. A sentence or a lone cell is a title too, if the next row has new words above numbers or
-   above a few categories.
+2. A sentence or a lone cell is a title too, if the next row has new words above numbers. Below
+   a sentence, new words above a few categories are enough.
 3. If the row looks like a case, or the next could as well be the names, the file is refused.
 4. Rows of text between the names and the numbers are notes, and so are lines below the table.
 5. Every other row is a case, and needs one cell for each name. If the first or the last is unlike
@@ -12,7 +12,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from itertools import islice, takewhile, zip_longest
 
 import numpy as np
@@ -56,7 +55,7 @@ def _over(rows: Rows, n: int) -> list[tuple[Cell, tuple[Cell, ...]]]:
     return [(cell, under) for cell, under in zip(rows[n], columns, strict=False) if cell != ""]
 
 
-def _filled(cells: Iterable[Cell]) -> set[int]:
+def _filled(cells: list[Cell]) -> set[int]:
     return {j for j, cell in enumerate(cells) if cell != ""}
 
 
@@ -98,7 +97,8 @@ def _find_names(rows: Rows, sheet: Sheet, skip: list[int]) -> tuple[int, int, li
     second, *rest = [n for n in rows if n > first and (n in wide or filled[n] >= needed)] or [0]
     if rest and first not in wide and second in wide and _is_text(rows, second):
         misfit = len(rows[first]) != len(rows[second]) or filled[second] - filled[first] - {used[0]}
-        if misfit or any(_headings(rows, second)):
+        numbers, categories = _headings(rows, second)
+        if misfit or numbers or (categories and rows[first] in sheet.sentences):
             return second, second, rows[second]
     if rest and (signs := _signs_of_title(rows, first, second, first not in wide)):
         question = (
@@ -199,9 +199,10 @@ def remark(sheet: Sheet, row: list[Cell]) -> str:
 
 def _pass_footnotes(rows: Rows, width: int, sheet: Sheet, skip: list[int]) -> None:
     """Take the footnotes out of `rows`. In a narrow table a lone word may as well be a case."""
-    last = list(takewhile(lambda n: remark(sheet, rows[n]), islice(reversed(rows), 100)))
-    texts = {n: remark(sheet, rows[n]) or as_text(rows[n][0]) for n in list(rows)[-200:]}
-    for n in reversed(last if width > 2 else last[:5]):
+    upwards = islice(reversed(rows), None if width > 2 else 5)
+    last = list(takewhile(lambda n: remark(sheet, rows[n]), upwards))
+    texts = {n: remark(sheet, rows[n]) or as_text(rows[n][0]) for n in [*rows][-len(last) - 99 :]}
+    for n in reversed(last):
         text, rest = texts[n], [m for m in texts if m >= n]
         above = [texts[m] for m in texts if m < n] or [text]
         apart = n > min(texts) and n - 1 not in [*texts, *skip]
@@ -226,13 +227,12 @@ def body(sheet: Sheet, names: list[str], start: int, skip: list[int]) -> tuple[A
     """The numbers of the rows that hold cases, and their columns of cells."""
     rows = {n: row for n, row in sheet.rows() if n >= start and n not in skip}
     require_size(max(len(names), *map(len, rows.values())) * max(rows), "cells")
-    # A column of row labels counts towards the width, though it may have no name.
-    _pass_footnotes(rows, len(_filled(names) | _filled(rows[start])), sheet, skip)
+    _pass_footnotes(rows, sum(map(bool, names)), sheet, skip)
     if not rows:
         raise DataError("There are no data below the column names. Check the file.")
 
     triangle = list(map(len, rows.values())) == list(range(2, len(names) + 1))
-    least = 0 if triangle else max(_filled(names), default=len(names) - 1) + 1
+    least = 0 if triangle else max(_filled([*names]), default=len(names) - 1) + 1
     for n, row in rows.items():
         if len(row) < least or any(row[len(names) :]):
             raise DataError(
@@ -247,7 +247,9 @@ def body(sheet: Sheet, names: list[str], start: int, skip: list[int]) -> tuple[A
                 f"Row {n} repeats the column names, as if a second table began. Save each table "
                 f"on its own, or join them with skip={[*skip, n]}."
             )
-    grid = np.array([(row + [""] * len(names))[: len(names)] for row in rows.values()], object)
+    grid = np.full((len(rows), len(names)), "", dtype=object)
+    for line, row in zip(grid, rows.values(), strict=True):
+        line[: len(row)] = row[: len(names)]
     return np.array(list(rows)), list(grid.T)
 
 
@@ -258,6 +260,5 @@ def margins(columns: list[Array]) -> tuple[bool, bool]:
         return False, False
     # Each level of subtotals counts the cases once more.
     times = (round(np.nansum(column[:-1]) / column[-1], 6) for column in columns)
-    if (first := next(times)) not in (1, 2, 3) or any(other != first for other in times):
-        return False, False
-    return True, np.allclose(np.nansum(columns[:-1], axis=0), columns[-1], rtol=1e-9)
+    below = (first := next(times)) in (1, 2, 3) and all(other == first for other in times)
+    return below, below and np.allclose(np.nansum(columns[:-1], axis=0), columns[-1], rtol=1e-9)

@@ -70,7 +70,7 @@ def test_a_marked_footnote_is_left_out_at_any_width(read, table, below):
         ("labelled numbers", [["Source:", "a survey"]]),
         ("three columns", [["Source:", "a survey"]]),
         ("labelled words", [[], ["Collected in May"], ["by post"]]),
-        ("empty corner", [["Collected in May"]]),
+        ("three columns", [["Collected in May"]] * 150),
     ],
 )
 def test_other_footnotes_that_cannot_be_cases(read, table, below):
@@ -78,7 +78,7 @@ def test_other_footnotes_that_cannot_be_cases(read, table, below):
         assert_frame_equal(read(table, below=below), read(table))
 
 
-@pytest.mark.parametrize("table", ["words", "labelled words", "labelled numbers"])
+@pytest.mark.parametrize("table", ["words", "labelled words", "labelled numbers", "empty corner"])
 @pytest.mark.parametrize("line", ["n = 12", "Collected by post in the spring"])
 def test_an_odd_last_row_of_a_narrow_table_is_kept_and_named(read, table, line):
     with pytest.warns(cl.DataWarning, match=r"Row 14 is read as a case.*skip=\[14\]"):
@@ -97,6 +97,7 @@ def test_a_comma_does_not_make_a_case_of_a_footnote(typed, rows, line):
 def test_cases_that_resemble_footnotes_stay(typed):
     assert typed("tea\ngreen\nblack\n\ngreen\n")["tea"].tolist() == ["green", "black", "green"]
     assert len(typed("site,a\nSource: well,1\nSource: tap,5\nSource: lake,\n")) == 3
+    assert typed(",a,b\nx,1,2\ny,5,3\nz,,\n").index[-1] == "z"
     assert typed("n,a\nx,1\ny,5\n*z,2\n").index[-1] == "*z"
     assert typed("n,a,b\nx,1,2\ny,5,3\nz, 2, 9\n").loc["z"].tolist() == [2, 9]
 
@@ -122,3 +123,10 @@ def test_names_below_a_wordy_title_are_not_taken_for_units(typed):
 def test_a_title_is_one_sentence_though_it_holds_the_separator(typed):
     assert typed("Tea; wave 2\nname;tea\nAnn;a\nBob;b\nCy;a\nDee;b\n").index.name == "name"
     assert typed("Ages, by year\nage\n34\n41\n29\n")["age"].tolist() == [34, 41, 29]
+
+
+def test_a_rare_category_in_the_first_case_does_not_make_it_the_names(typed):
+    content = ",tea\nAnn,white\nBob,green\nCy,black\nDee,green\nEve,black\n"
+    with pytest.raises(cl.DataError, match="header=1 if row 2 is data"):
+        typed(content)
+    assert typed(content, header=1).loc["Ann", "tea"] == "white"
