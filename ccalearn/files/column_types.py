@@ -60,9 +60,8 @@ class Column:
 
     def ticked_pair(self) -> str | None:
         """A cell such as 1,3, if the column could list ticked boxes. Halves are decimals."""
-        if not all(map(TICKS.fullmatch, self.written())):
-            return None
-        return next((cell for cell in self.written() if cell[2:] not in ("", "5")), None)
+        pairs = (cell for cell in self.written() if cell[2:] not in ("", "5"))
+        return next(pairs, None) if all(map(TICKS.fullmatch, self.written())) else None
 
     def suggests_thousands(self) -> bool:
         """Whether the column has 2.400 beside 990. No program writes decimals like that."""
@@ -78,7 +77,7 @@ def _is_prose(cell: Cell) -> bool:
 
 
 def decimal_mark(
-    columns: dict[str, Column], rows: Array, sep: str, given: dict[str, Any]
+    columns: dict[Any, Column], rows: Array, sep: str, given: dict[str, Any]
 ) -> tuple[str, bool]:
     """The one decimal mark of a file, and whether it is beyond doubt."""
     if given["decimal"]:

@@ -90,10 +90,8 @@ def read_table(
         header = 1
     header, names, top = layout.heading(source, header, skip)
     given = {"skip": skip, "text": text, "missing": missing, "decimal": decimal, "index": index}
-    if isinstance(source, TextSheet) and (columns := tidy_columns(source, names, top, given)):
-        rows = min(top) + np.arange(len(columns[0]))
-    else:
-        rows, columns = layout.body(source, names, min(top), skip)
+    tidy = isinstance(source, TextSheet) and tidy_columns(source, names, top, given)
+    rows, columns = tidy or layout.body(source, names, min(top), skip)
 
     found = _named(names, columns, header, source.notes)
     if unknown := [name for name in [*text, *([index] if index else [])] if name not in found]:

@@ -26,26 +26,25 @@ PLAIN = re.compile(r"[-+]?(0|[1-9]\d*|(?=[.,]))([.,]\d+)?([eE][-+]?\d+)?")
 
 def tidy_columns(
     sheet: TextSheet, names: list[str], top: Rows, given: dict[str, Any]
-) -> list[Array] | None:
-    """The columns of a file whose first cases are `top`, or None."""
+) -> tuple[Array, list[Array]] | None:
+    """The row numbers and the columns of a file whose first cases are `top`, or None."""
     sample = [Column(cells) for cells in zip_longest(*top.values(), fillvalue="")]
     absent_words = any(isinstance(code, str) for code in given["missing"])
     if absent_words or len(sample) != len(names) or max(given["skip"], default=0) > min(top):
         return None
-    plain = []
+    plain = {}
     for j, (name, column) in enumerate(zip(names, sample, strict=True)):
         if {name, name or f"column {j + 1}"} & set(given["text"]):
             continue
         pattern = WHOLE if name == given["index"] else PLAIN
         if all(map(pattern.fullmatch, column.written())) and not column.ticked_pair():
-            plain.append(j)
+            plain[j] = column
         elif column.kind() == "numbers":
             return None
     stream = sheet.stream_from(min(top))
     offset = stream.tell()
     try:
-        numeric, rows = {str(j): sample[j] for j in plain}, np.array(list(top))
-        mark, certain = decimal_mark(numeric, rows, sheet.sep, given)
+        mark, certain = decimal_mark(plain, np.array(list(top)), sheet.sep, given)
         table = pd.read_csv(
             stream,
             sep=sheet.sep,
@@ -62,7 +61,8 @@ def tidy_columns(
         return None
     columns = [np.asarray(column.array) for _, column in table.items()]
     safe = len(columns) == len(sample) and all(_safe(columns[j], certain) for j in plain)
-    return columns if safe and _account_for(sheet, offset, columns) else None
+    rows = min(top) + np.arange(len(table))
+    return (rows, columns) if safe and _account_for(sheet, offset, columns) else None
 
 
 def _account_for(sheet: TextSheet, offset: int, columns: list[Array]) -> bool:
