@@ -10,6 +10,7 @@ import pandas as pd
 from ccalearn.inference.assumptions import standardised
 from ccalearn.inference.design import Design
 from ccalearn.inference.resampling import Resampler
+from ccalearn.inputs.sample import centred_within
 from ccalearn.results.display import Table, pair_table
 from ccalearn.results.fit import Fit
 from ccalearn.results.kinds import CCAFit
@@ -109,8 +110,8 @@ def serial_dependence(fit: Fit, within: Any = None) -> tuple[float, float]:
     shuffles `within`. The limit is three standard errors, or 0.3.
     """
     design = Design.of(fit, within=within)
-    scores = pd.DataFrame(np.column_stack([fit.x_scores[1], fit.y_scores[1]]))
-    scores -= scores.groupby(design.blocks[design.units]).transform("mean")
+    first_pair = np.column_stack([fit.x_scores[1], fit.y_scores[1]])
+    scores = pd.DataFrame(centred_within(first_pair, design.blocks[design.units]))
     lagged = (scores * scores.shift()).sum() / (scores**2).sum()
     return float(lagged.min()), max(0.3, 3 / fit.n**0.5)
 

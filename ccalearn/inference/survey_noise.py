@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from ccalearn.aliases import Array
-from ccalearn.inference.assumptions import resampled_pvalue
+from ccalearn.inference.table_noise import axis_pvalue
 from ccalearn.inputs.counts import is_whole
 from ccalearn.inputs.errors import DataError
 from ccalearn.inputs.limits import batches, require_memory
@@ -54,20 +54,17 @@ def answer_pvalues(
     def first_inertia(Mt: Array) -> Array:
         return squared_singular_values(Mt)[:, -1]
 
-    def pvalue(inertia: float, null: list[Array]) -> float:
-        return float(resampled_pvalue(inertia, np.concatenate(null)))
-
     shuffled = [
         first_inertia(residuals(rng.permuted(np.tile(codes, (size, 1, 1)), axis=2)))
         for size in batches(n_resamples, n * J, "Shuffling")
     ]
     inertias = fit.eigenvalues.tolist()
     if weights is None:
-        yield pvalue(inertias.pop(0), shuffled)
+        yield axis_pvalue(inertias.pop(0), shuffled)
     Mt = residuals(codes[None])
     flipped = [
         first_inertia(Mt * rng.choice([-1.0, 1.0], (size, Q, n))[:, variable])
         for size in batches(n_resamples, n * J, "Flipping signs")
     ]
     for inertia in inertias:
-        yield max(pvalue(inertia, shuffled), pvalue(inertia, flipped))
+        yield max(axis_pvalue(inertia, shuffled), axis_pvalue(inertia, flipped))

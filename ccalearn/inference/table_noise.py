@@ -14,6 +14,11 @@ from ccalearn.methods.linalg import squared_singular_values
 from ccalearn.results.ca_result import CAResult
 
 
+def axis_pvalue(observed: float | Array, null: list[Array]) -> float:
+    """One axis's p-value, from resampled values that came in batches."""
+    return float(resampled_pvalue(observed, np.concatenate(null)))
+
+
 def case_pvalues(fit: CAResult, n_resamples: int, rng: Generator) -> Iterator[float]:
     """Each axis's p-value, from multinomial tables that have only the axes before it."""
     table = fit.table.to_numpy()
@@ -22,7 +27,7 @@ def case_pvalues(fit: CAResult, n_resamples: int, rng: Generator) -> Iterator[fl
         for size in batches(n_resamples, table.size, f"Axis {k + 1}"):
             drawn = rng.multinomial(round(fit.n), model / model.sum(), size)
             null.append(_inertia_beyond(drawn.reshape(size, *table.shape), k))
-        yield float(resampled_pvalue(_inertia_beyond(table[None], k)[0], np.concatenate(null)))
+        yield axis_pvalue(_inertia_beyond(table[None], k)[0], null)
 
 
 def _inertia_beyond(tables: Array, k: int) -> Array:
@@ -64,7 +69,7 @@ def abundance_pvalues(fit: CAResult, n_resamples: int, rng: Generator) -> Iterat
         without = np.delete(N, contributions[side].argmax(), axis=side)
         share = _leading_share(_beyond_axes(N, k)(M))
         yield max(
-            float(resampled_pvalue(share, np.concatenate(drawn))),
+            axis_pvalue(share, drawn),
             _by_flipping(N, k, n_resamples, rng),
             _by_flipping(without, k, n_resamples, rng),
         )
@@ -81,7 +86,7 @@ def _by_flipping(N: Array, k: int, n_resamples: int, rng: Generator) -> float:
         _leading_share(beyond(rest * rng.choice([-1, 1], (size, *N.shape))))
         for size in batches(n_resamples, N.size, f"Axis {k + 1}")
     ]
-    return float(resampled_pvalue(_leading_share(rest), np.concatenate(flipped)))
+    return axis_pvalue(_leading_share(rest), flipped)
 
 
 def _beyond_axes(N: Array, k: int) -> Callable[[Array], Array]:

@@ -139,18 +139,18 @@ def cca_of_components(
 def solve_components(sample: Sample, keep: Keep) -> Solution:
     """`solve`, on each set's leading principal components."""
     x, y = standardise(sample)
-    Qx, dx, Vx = principal_axes(x.values, keep[0])  # the components are Qx = X @ (Vx / dx)
-    Qy, dy, Vy = principal_axes(y.values, keep[1])
+    Qx, dx, Hx = principal_axes(x.values, keep[0])  # the components are Qx = X @ (Hx / dx)
+    Qy, dy, Hy = principal_axes(y.values, keep[1])
     r, A, B = canonical_pairs(Qx, Qy)
-    return canonical_solution(x, y, r, (Vx / dx) @ A, (Vy / dy) @ B)
+    return canonical_solution(x, y, r, (Hx / dx) @ A, (Hy / dy) @ B)
 
 
 def component_pairs(x: Standardised, y: Standardised, grid: Array, k: int) -> Weights:
     """`canonical_pairs` for each row of a grid of sizes, whitening only once."""
-    (Qx, dx, Vx), (Qy, dy, Vy) = x.axes, y.axes
+    (Qx, dx, Hx), (Qy, dy, Hy) = x.axes, y.axes
     M, found = Qx.T @ Qy, []
     for p, q in grid.astype(int):
         G, r, Ht = np.linalg.svd(M[:p, :q], full_matrices=False)
-        A, B = Vx[:, :p] @ (G[:, :k] / dx[:p, None]), Vy[:, :q] @ (Ht[:k].T / dy[:q, None])
+        A, B = Hx[:, :p] @ (G[:, :k] / dx[:p, None]), Hy[:, :q] @ (Ht[:k].T / dy[:q, None])
         found.append((A, B, r[:k]))
     return Weights.joined(found)

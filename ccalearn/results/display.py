@@ -39,9 +39,9 @@ def leading_signs(columns: Array) -> Array:
     Entries that tie up to rounding go to the first, so that every machine agrees.
     """
     high, low = np.fmax.reduce(columns), -np.fmin.reduce(columns)  # passing over missing entries
-    signs, tied = np.where(low > high, -1.0, 1.0), np.abs(high - low) <= 1e-9 * high
-    for j in np.flatnonzero(tied):
-        first = np.argmax(np.abs(columns[:, j]) >= high[j] * (1 - 2e-9))
+    signs, nearly = np.where(low > high, -1.0, 1.0), np.fmax(high, low) * (1 - 1e-9)
+    for j in np.flatnonzero(np.fmin(high, low) >= nearly):  # the two ends tie
+        first = np.argmax(np.abs(columns[:, j]) >= nearly[j])
         signs[j] = -1 if columns[first, j] < 0 else 1
     return signs
 
